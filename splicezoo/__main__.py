@@ -1,0 +1,3 @@
+from splicezoo.cli import main
+
+main(prog_name="splicezoo")

@@ -1,0 +1,46 @@
+"""The command line. A command imports its machinery when it runs, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from splicezoo.cli import compare, evaluate, example, info, listing, predict, train
+from splicezoo.errors import SpliceZooError
+
+
+class Commands(click.Group):
+    """The one error boundary: 2 for usage, 1 for data, 130 for Ctrl-C and 141 for a closed pipe."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Unwinding on a kill removes partial files and ends the workers.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except click.UsageError as error:
+            error.ctx = None  # the one line, without a usage summary above it
+            raise
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's last flush complains again
+            sys.exit(141)
+        except (SpliceZooError, OSError) as error:
+            if ctx.params["debug"]:
+                raise
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.option("--debug", is_flag=True, help="Show the traceback of an error.")
+@click.version_option(package_name="splicezoo")
+def main(debug: bool) -> None:
+    """Find splice sites and introns, and compare the models that find them."""
+
+
+for module in (listing, info, example, evaluate, train, predict, compare):
+    main.add_command(module.command)

@@ -1,0 +1,57 @@
+"""splicezoo compare"""
+
+import json
+from typing import Any
+
+import click
+
+from splicezoo.cli import options
+from splicezoo.cli.display import Reporter, print_table
+
+
+@click.command("compare", epilog="Example: splicezoo compare introns.gff3 genes.gff3 --genome genome.fa")
+@click.argument("predictions")
+@click.argument("annotation")
+@click.option("--genome", "fasta", metavar="FA", required=True, help="The FASTA file that both refer to.")
+@options.regions
+@options.as_json
+def command(predictions: str, annotation: str, fasta: str, regions: str | None, as_json: bool) -> None:
+    """Score PREDICTIONS (GFF3, BED or sites) against ANNOTATION (GFF3 or GTF).
+
+    Sites missing from the file rank last, so predict with --min-score 0 to measure site AP.
+    """
+    from splicezoo.evaluation.compare import compare
+    from splicezoo.genome.annotated import read_annotated_genome
+    from splicezoo.genome.regions import read_regions
+
+    reporter = Reporter()
+    genome = read_annotated_genome(fasta, annotation, reporter)
+    report = compare(
+        predictions, genome, read_regions(regions, genome.lengths, reporter) if regions else None, reporter
+    )
+    if as_json:
+        click.echo(json.dumps(report, indent=2))
+    else:
+        _print(**report)
+
+
+def _print(
+    sites: dict[str, Any] | None, calibration: list[dict[str, Any]] | None, introns: dict[str, Any] | None
+) -> None:
+    if sites:
+        rows = [[kind, *sites[kind].values()] for kind in ("donor", "acceptor")]
+        header = ["sites", "AP", "top-k", "candidates", "predicted", "summed probability", "annotated"]
+        print_table(header, [*rows, ["mean", sites["ap"], sites["top_k"]]])
+        click.echo()
+    if calibration:
+        bins = ([f"{row['low']:g}-{row['high']:g}", *list(row.values())[2:]] for row in calibration)
+        print_table(["score", "sites", "mean score", "share annotated"], bins)
+        click.echo()
+    if introns:
+        counts = [[name, introns[name], _whole(introns[f"{name}_mean_length"])] for name in ("predicted", "annotated")]
+        counts[0] += [introns["precision"], introns["recall"], introns["f1"]]
+        print_table(["introns", "count", "mean length", "precision", "recall", "F1"], counts)
+
+
+def _whole(length: float | None) -> int | None:
+    return None if length is None else round(length)

@@ -1,0 +1,56 @@
+"""splicezoo info"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from splicezoo.cli import options
+from splicezoo.cli.display import print_accuracy, print_table
+
+_REGIONS_SHOWN = 4
+
+
+@click.command("info")
+@click.argument("model")
+@options.as_json
+def command(model: str, as_json: bool) -> None:
+    """Describe MODEL, a bundled name or a file: its data, held-out regions and accuracy."""
+    from splicezoo.zoo.model import open_model
+
+    opened = open_model(model)
+    card = opened.card
+    if as_json:
+        click.echo(json.dumps(json.loads(card.to_json()), indent=2))
+        return
+    low, median, high = (card.calibration.intron_lengths.quantile(share) for share in (0.05, 0.5, 0.95))
+    facts = {
+        "file": opened.path,
+        "family": f"{card.family}, revision {card.revision}, from {card.package}",
+        "options": ", ".join(f"{key}={value}" for key, value in card.options.items()),
+        "reads": "whole stretches" if opened.design.dense else f"{opened.design.window}-nt windows",
+        "motifs": ", ".join(card.motifs),
+        "calibration": card.calibration.method,
+        "intron lengths": f"median {median:,} nt; 90 % within {low:,}-{high:,}",
+        "started from": card.training["started_from"] or "random weights",
+        "epochs": f"{card.training['epochs']}, keeping epoch {card.training['best_epoch']}",
+        "saved with": ", ".join(f"{package} {version}" for package, version in card.versions.items()),
+    }
+    print_table(["", ""], facts.items())
+    click.echo()
+    print_table(["data", "trained on", "validated on", "excluded (BED)"], map(list, map(_data, card.training["data"])))
+    click.echo()
+    print_accuracy(card.metrics)
+
+
+def _data(data: dict[str, Any]) -> Iterator[str]:
+    yield data["name"]
+    if "windows" in data:
+        yield from (f"{data['windows']:,} windows", f"{data['validation_windows']:,} windows", "-")
+        return
+    yield f"{data['bases'] / 1e6:.1f} Mb, {data['introns']:,} introns"
+    yield f"{data['validation_bases'] / 1e6:.1f} Mb in {len(data['validation'])} blocks"
+    regions = [f"{name}:{start}-{end}" for name, start, end in data["excluded"]]
+    more = f" and {len(regions) - _REGIONS_SHOWN} more" if len(regions) > _REGIONS_SHOWN else ""
+    yield ", ".join(regions[:_REGIONS_SHOWN]) + more or "-"

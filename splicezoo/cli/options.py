@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+import re
+from typing import Any
+
+import click
+
+from splicezoo.zoo.engine import usable_cores
+
+
+class Span(click.ParamType[tuple[int, int]]):
+    """Inclusive bounds such as 70-100. One number is both."""
+
+    name = "MIN-MAX"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[int, int]:
+        match = re.fullmatch(r"\s*(\d{1,18})\s*(?:(?:[-\u2013:]|\.\.)\s*(\d{1,18})\s*)?", value)
+        if not match:
+            self.fail(f"{value!r} is not two whole numbers such as 70-100", param, ctx)
+        low, high = int(match[1]), int(match[2] or match[1])
+        if low > high:
+            self.fail(f"the minimum {low} is above the maximum {high}; did you mean {high}-{low}?", param, ctx)
+        return low, high
+
+
+threads = click.option(
+    "--threads",
+    type=click.IntRange(min=1),
+    default=usable_cores,
+    help="Cores to use.  [default: all available]",
+)
+device = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "gpu"], case_sensitive=False),
+    default="auto",
+    show_default=True,
+    help="auto takes a GPU if there is one.",
+)
+seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Seed of all random choices.")
+epochs = click.option("--epochs", type=click.IntRange(min=1), help="Most epochs.  [default: the family's]")
+exclude = click.option("--exclude", metavar="BED", help="Regions to keep out of training and validation.")
+regions = click.option("--regions", metavar="BED", help="Only these regions.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -1,0 +1,1 @@
+"""Labelled examples from genomes and window files, and their folds."""

@@ -1,0 +1,1 @@
+"""Comparing families with each other, and predictions with an annotation."""

@@ -1,0 +1,166 @@
+"""Scoring predictions against an annotation."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.evaluation.predictions import read_predictions
+from splicezoo.files import PathLike
+from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.bases import Bases, Flags, N, Positions, encode, reverse_complement
+from splicezoo.genome.candidates import ACCEPTOR, DONOR
+from splicezoo.genome.features import INTRON, KIND_NAMES
+from splicezoo.genome.intervals import contain
+from splicezoo.genome.names import match_names
+from splicezoo.genome.regions import Regions, all_but
+from splicezoo.metrics import agreement, ranking
+from splicezoo.progress import SILENT, Progress
+from splicezoo.zoo.calibration import Doubles
+
+RANKED_MOTIFS = {DONOR: "GT", ACCEPTOR: "AG"}
+CALIBRATION_EDGES = (0.0, 0.01, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 1.0)
+
+
+class _Line(NamedTuple):
+    """The contigs end to end with an N between them, so that one number places any base."""
+
+    bases: Bases
+    origins: dict[str, int]
+    regions: Positions
+
+
+def compare(
+    predictions: PathLike,
+    genome: AnnotatedGenome,
+    regions: Regions | None = None,
+    progress: Progress = SILENT,
+) -> dict[str, Any]:
+    """`sites` and `calibration` are None if the file has no sites, and `introns` if it has sites alone."""
+    line = _lay_out(genome, regions or all_but({}, genome.lengths))
+    predicted = _place(read_predictions(predictions), genome, line, predictions, progress)
+    annotated = pd.DataFrame(
+        [
+            (origin + start, origin + end, strand == "-")
+            for name, origin in line.origins.items()
+            for start, end, strand in genome.introns(name)
+        ],
+        columns=["start", "end", "minus"],
+    )
+    if not _inside(annotated, line).any():
+        raise SpliceZooError("the regions hold no annotated intron to compare with")
+    predicted = predicted[_inside(predicted, line)]
+    is_intron = predicted["kind"] == INTRON
+    report: dict[str, Any] = dict.fromkeys(("sites", "calibration", "introns"))
+    if not is_intron.all():
+        report["sites"], report["calibration"] = _sites(predicted, annotated, line, predictions)
+    if is_intron.any() or predicted.empty:
+        report["introns"] = _introns(predicted[is_intron], annotated[_inside(annotated, line)])
+    return report
+
+
+def _lay_out(genome: AnnotatedGenome, regions: Regions) -> _Line:
+    starts = np.cumsum([0, *(length + 1 for length in genome.lengths.values())]).tolist()
+    origins = dict(zip(genome.contigs, starts, strict=False))
+    spacer = np.array([N], np.uint8)
+    bases = np.concatenate([part for contig in genome.contigs.values() for part in (contig, spacer)])
+    return _Line(
+        bases,
+        origins,
+        np.concatenate([regions[name] + at for name, at in origins.items() if name in regions]),
+    )
+
+
+def _place(
+    table: pd.DataFrame, genome: AnnotatedGenome, line: _Line, path: PathLike, progress: Progress
+) -> pd.DataFrame:
+    """Move the rows onto the line. Of several rows for one feature, the highest score counts."""
+    codes, seqids = pd.factorize(table["seqid"], use_na_sentinel=False)
+    names = [str(seqid) for seqid in seqids]
+    matched = match_names(names, genome.contigs, path, progress) if names else {}
+    origins = np.array([line.origins.get(matched.get(name, ""), -1) for name in names], np.int64)[codes]
+    lengths = np.array([len(genome.contigs.get(matched.get(name, ""), ())) for name in names], np.int64)[codes]
+    astray = (table["start"] < 0) | (table["end"] > lengths)
+    if astray.any():
+        row = table[astray].iloc[0]
+        raise SpliceZooError(
+            f"{path}, line {row['line']}: the genome has no {row['seqid']}:{row['start']}-{row['end']}"
+        )
+    table = table.assign(start=table["start"] + origins, end=table["end"] + origins, minus=table["strand"] == "-")
+    return table.groupby(["kind", "minus", "start", "end"], as_index=False, sort=False)[["probability"]].max()
+
+
+def _inside(table: pd.DataFrame, line: _Line) -> Flags:
+    return contain(line.regions, table["start"].to_numpy(), table["end"].to_numpy())
+
+
+def _sites(
+    predicted: pd.DataFrame, annotated: pd.DataFrame, line: _Line, path: PathLike
+) -> tuple[dict[str, Any], list[dict[str, float]]]:
+    report: dict[str, Any] = {}
+    judged = []
+    for kind, motif in RANKED_MOTIFS.items():
+        rows = predicted[predicted["kind"] == kind]
+        keys, scores = 2 * rows["start"].to_numpy() + rows["minus"].to_numpy(), rows["probability"].to_numpy()
+        true = np.unique(_site_keys(annotated, kind))
+        true = true[contain(line.regions, true // 2, true // 2 + 2)]
+        candidates = np.concatenate(list(_candidate_keys(line, motif)))
+        is_true, is_candidate = np.isin(keys, true), np.isin(keys, candidates)
+        if len(keys) >= 20 and is_candidate.mean() < 0.25:
+            raise SpliceZooError(
+                f"{path}: only {is_candidate.sum()} of {len(keys)} {KIND_NAMES[kind]}s lie at {motif}; "
+                "are the coordinates shifted, or for another assembly?"
+            )
+        unscored_true = int(np.isin(true, candidates).sum() - (is_true & is_candidate).sum())
+        unscored_false = len(candidates) - int(is_candidate.sum()) - unscored_true
+        ap, top_k = ranking(is_true[is_candidate], scores[is_candidate], unscored_true, unscored_false)
+        report[KIND_NAMES[kind]] = {
+            "ap": ap,
+            "top_k": top_k,
+            "candidates": len(candidates),
+            "predicted": len(keys),
+            "summed_probability": float(scores.sum()),
+            "annotated": len(true),
+        }
+        judged.append((scores, is_true))
+    means = {measure: float(np.mean([part[measure] for part in report.values()])) for measure in ("ap", "top_k")}
+    return means | report, list(_calibration(*map(np.concatenate, zip(*judged, strict=True))))
+
+
+def _site_keys(introns: pd.DataFrame, kind: int) -> Positions:
+    """Twice the start of the dinucleotide, plus one on the minus strand."""
+    minus = introns["minus"].to_numpy()
+    return np.asarray(2 * np.where(minus == (kind == DONOR), introns["end"] - 2, introns["start"]) + minus)
+
+
+def _candidate_keys(line: _Line, motif: str) -> Iterator[Positions]:
+    for minus, (first, second) in enumerate((encode(motif), reverse_complement(encode(motif)))):
+        starts = np.flatnonzero((line.bases[:-1] == first) & (line.bases[1:] == second))
+        yield 2 * starts[contain(line.regions, starts, starts + 2)] + minus
+
+
+def _calibration(scores: Doubles, true: Flags) -> Iterator[dict[str, float]]:
+    if scores.min() < 0 or scores.max() > 1:
+        return  # another tool's scores rank sites, but are no probabilities
+    bins = np.digitize(scores, CALIBRATION_EDGES[1:-1])
+    for index, (low, high) in enumerate(pairwise(CALIBRATION_EDGES)):
+        if (rows := bins == index).any():
+            yield {
+                "low": low,
+                "high": high,
+                "sites": int(rows.sum()),
+                "mean_score": float(scores[rows].mean()),
+                "share_annotated": float(true[rows].mean()),
+            }
+
+
+def _introns(predicted: pd.DataFrame, annotated: pd.DataFrame) -> dict[str, Any]:
+    matched = len(predicted.merge(annotated, on=["start", "end", "minus"]))
+    report: dict[str, Any] = agreement(matched, len(predicted), len(annotated))
+    for name, table in (("predicted", predicted), ("annotated", annotated)):
+        report[name] = len(table)
+        report[f"{name}_mean_length"] = float((table["end"] - table["start"]).mean()) if len(table) else None
+    return report | {"matched": matched}

@@ -1,0 +1,60 @@
+"""Opening users' files, and writing ours whole or not at all."""
+
+import os
+import secrets
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from lzma import LZMAError
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from isal.igzip_lib import IsalError
+from xopen import xopen
+
+from splicezoo.errors import SpliceZooError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def read_text(path: PathLike) -> Iterator[IO[str]]:
+    """Open a text file, compressed or not. `-` is standard input."""
+    try:
+        with xopen(path, "rt", encoding="utf-8-sig", errors="replace", threads=0) as handle:
+            yield handle
+    except OSError as error:
+        raise SpliceZooError(f"{path}: {error.strerror or error}") from error
+    except (EOFError, LZMAError, zlib.error, IsalError) as error:  # type: ignore[misc]
+        raise SpliceZooError(f"{path}: the compressed file is cut off or damaged ({error})") from error
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike | None] = (), *, replace: bool = True) -> None:
+    """Refuse an output that could not be written or would destroy something, before any work is done."""
+    target = Path(path)
+    if target.is_dir():
+        raise SpliceZooError(f"{path}: is a folder; give the name of a file")
+    if not target.exists():
+        if not target.parent.is_dir():
+            raise SpliceZooError(f"{path}: the folder {target.parent} does not exist")
+        if not os.access(target.parent, os.W_OK):
+            raise SpliceZooError(f"{path}: the folder {target.parent} is not writable")
+    elif any(source and os.path.exists(source) and target.samefile(source) for source in inputs):
+        raise SpliceZooError(f"{path}: is also an input; choose another name for the output")
+    elif not replace:
+        raise SpliceZooError(f"{path}: already exists; pass --force to replace it")
+
+
+@contextmanager
+def whole_file(path: PathLike, suffix: str = "") -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block ends without an error."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        yield Path(path)  # a pipe or a device, which renaming would destroy
+        return
+    target = Path(path).resolve()
+    scratch = target.with_name(f".partial-{secrets.token_hex(4)}{suffix or target.suffix}")
+    try:
+        yield scratch
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Sequences and annotations: reading them, and finding candidate sites in them."""

@@ -1,0 +1,116 @@
+"""Transcripts from the exon and CDS rows of a GFF3 or GTF file."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TypeAlias
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike
+from splicezoo.genome.gff import Row, read_rows
+
+Span: TypeAlias = tuple[int, int]
+
+MIN_INTRON = 15
+"""Shorter gaps between exons mend frameshifts; no spliceosome makes them."""
+
+_ORGANELLES = {"mitochondrion", "chloroplast", "plastid", "apicoplast", "kinetoplast"}
+_ORGANELLE_NAMES = {"m", "mt", "mtdna", "mito", "mitochondria", "mitochondrion_genome", "pt", "pltd"}
+_BIOTYPE_KEYS = ("transcript_biotype", "transcript_type", "gene_biotype", "gene_type", "gbkey")
+
+
+@dataclass(frozen=True)
+class Transcript:
+    seqid: str
+    strand: str
+    exons: list[Span]
+    """Sorted. They are the CDS rows if the file gives no exons."""
+    cds: list[Span]
+    phase: int
+    """Bases before the first whole codon, at the 5' end of the CDS."""
+    line: int
+    left_out: str | None
+    """Why its gaps are not splice sites, if they are not."""
+
+    def gaps(self) -> Iterator[tuple[Span, str | None]]:
+        """Each gap between exons, with the reason if it is no spliceosomal intron."""
+        for (_, start), (end, _) in pairwise(self.exons):
+            if end > start:
+                yield (start, end), self.left_out or ("tiny gap" if end - start < MIN_INTRON else None)
+
+
+@dataclass
+class _Parts:
+    exons: list[Row] = field(default_factory=list)
+    cds: list[Row] = field(default_factory=list)
+    left_out: str | None = None
+
+
+def read_annotation(path: PathLike) -> list[Transcript]:
+    parts: dict[tuple[str, str, str], _Parts] = defaultdict(_Parts)
+    unspliced: dict[tuple[str, str], str] = {}
+    organelles = set()
+    for row in read_rows(path):
+        attributes = row.attributes()
+        reason = _reason_to_leave_out(row, attributes)
+        if row.type in ("exon", "cds"):
+            for parent in _parents(row, attributes, path):
+                transcript = parts[row.seqid, row.strand, parent]
+                (transcript.exons if row.type == "exon" else transcript.cds).append(row)
+                transcript.left_out = transcript.left_out or reason
+        elif attributes.get("genome") in _ORGANELLES:
+            organelles.add(row.seqid)
+        elif reason:
+            unspliced[row.seqid, attributes.get("id") or attributes.get("transcript_id", "")] = reason
+    if not parts:
+        raise SpliceZooError(f"{path}: no exon or CDS rows found; expected a GFF3 or GTF annotation")
+    transcripts = []
+    for (seqid, _, name), part in parts.items():
+        reason = part.left_out or unspliced.get((seqid, name))
+        if seqid in organelles or seqid.lower().removeprefix("chr") in _ORGANELLE_NAMES:
+            reason = "organelle"
+        transcripts += [_transcript(part.exons, cds, reason) for cds in _isoforms(part.cds)]
+    return sorted(transcripts, key=lambda t: (t.seqid, t.exons, t.cds, t.strand))
+
+
+def _parents(row: Row, attributes: dict[str, str], path: PathLike) -> list[str]:
+    if parents := attributes.get("parent"):
+        return [parent.strip() for parent in parents.split(",")]
+    for key in ("transcript_id", "transcriptid", "gene_id", "id", "name"):
+        if attributes.get(key):
+            return [attributes[key]]
+    if row.column9 not in ("", ".") and not attributes:
+        return [row.column9]  # GFF2's bare group name
+    raise SpliceZooError(f"{path}, line {row.line}: this {row.type} row has no Parent or transcript_id")
+
+
+def _reason_to_leave_out(row: Row, attributes: dict[str, str]) -> str | None:
+    if row.strand not in ("+", "-"):
+        return "unknown strand"
+    if "trans-splicing" in attributes.get("exception", ""):
+        return "trans-splicing"
+    if any(name.lower().endswith("trna") for name in (row.type, *(attributes.get(k, "") for k in _BIOTYPE_KEYS))):
+        return "tRNA"
+    return None
+
+
+def _isoforms(cds: list[Row]) -> list[list[Row]]:
+    """Several proteins may hang directly under one gene, each with an id shared by its rows."""
+    by_id = defaultdict(list)
+    for row in cds:
+        by_id[row.attributes().get("id")].append(row)
+    return list(by_id.values()) if 1 < len(by_id) < len({row[1:] for row in cds}) else [cds]
+
+
+def _transcript(exons: list[Row], cds: list[Row], left_out: str | None) -> Transcript:
+    rows = exons or cds
+    strand = rows[0].strand
+    coding = sorted(cds, key=lambda row: row.start, reverse=strand == "-")
+    phase = int(coding[0].phase) if coding and coding[0].phase in ("1", "2") else 0
+    last_line = max(exons + cds, key=lambda row: row.end).line
+    return Transcript(rows[0].seqid, strand, _spans(rows), _spans(cds), phase, last_line, left_out)
+
+
+def _spans(rows: list[Row]) -> list[Span]:
+    return sorted({(row.start, row.end) for row in rows})

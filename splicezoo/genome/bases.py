@@ -1,0 +1,50 @@
+"""Base codes: A=0, C=1, G=2, T=3, and 4 for anything unknown."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bases: TypeAlias = NDArray[np.uint8]
+Positions: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float32]
+Flags: TypeAlias = NDArray[np.bool_]
+
+A, C, G, T, N = range(5)
+NOT_A_BASE = 255
+
+_LETTERS = {"A": A, "C": C, "G": G, "T": T, "U": T} | dict.fromkeys("NRYSWKMBDHVX-", N)
+_CODES = bytes(_LETTERS.get(chr(byte).upper(), NOT_A_BASE) for byte in range(256))
+_COMPLEMENT = bytes([T, G, C, A]).ljust(256, bytes([N]))
+_ONE_HOT = np.eye(5, 4, dtype=np.float32)
+
+
+def encode(sequence: str) -> Bases:
+    """Code a sequence. A character that is no nucleotide letter becomes `NOT_A_BASE`."""
+    return np.frombuffer(sequence.encode("ascii", "replace").translate(_CODES), np.uint8)
+
+
+def decode(bases: Bases) -> str:
+    return np.frombuffer(b"ACGTN", np.uint8)[bases].tobytes().decode()
+
+
+def reverse_complement(bases: Bases) -> Bases:
+    return np.frombuffer(bases.tobytes().translate(_COMPLEMENT)[::-1], np.uint8)
+
+
+def one_hot(bases: Bases) -> Floats:
+    """Add a last axis of four channels in the order ACGT. An N is all zeros."""
+    return _ONE_HOT.take(bases, axis=0)
+
+
+def windows_at(bases: Bases, offsets: Positions, width: int) -> Bases:
+    """One row for each junction, with `width // 2` bases before it. Beyond the ends are Ns."""
+    padded = np.pad(bases, (width // 2, width - width // 2), constant_values=N)
+    return np.lib.stride_tricks.sliding_window_view(padded, width)[offsets]
+
+
+def recentre(windows: Bases, width: int) -> Bases:
+    """Cut or pad centred windows to another width."""
+    padded = np.pad(windows, ((0, 0), (width, width)), constant_values=N)
+    start = width + windows.shape[1] // 2 - width // 2
+    return padded[:, start : start + width]

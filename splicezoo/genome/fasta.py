@@ -1,0 +1,106 @@
+"""Reading a FASTA file."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Self
+
+import numpy as np
+from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike, read_text
+from splicezoo.genome.bases import NOT_A_BASE, Bases, encode
+
+_SPOOL_BYTES = 64 << 20
+_OTHER_FORMATS = {"@": "FASTQ or SAM", "<": "HTML", "LOCUS ": "GenBank", "ID   ": "EMBL"}
+
+
+class Genome(Mapping[str, Bases]):
+    """The contigs of a FASTA file by name, in the file's order.
+
+    The file is streamed once into a temporary file of base codes. So a fault anywhere in it is found
+    before any result is written, standard input works, and memory follows the longest contig.
+    """
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = path
+        self.lengths: dict[str, int] = {}
+        self._starts: dict[str, int] = {}
+        self._spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (closed by __exit__)
+        for name, bases in read_fasta(path):
+            self.lengths[name] = len(bases)
+            self._starts[name] = self._spool.tell()
+            self._spool.write(bases.data)
+
+    def fetch(self, name: str, start: int, end: int) -> Bases:
+        self._spool.seek(self._starts[name] + start)
+        return np.frombuffer(self._spool.read(end - start), np.uint8)
+
+    def __getitem__(self, name: str) -> Bases:
+        return self.fetch(name, 0, self.lengths[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.lengths)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._spool.close()
+
+
+def read_fasta(path: PathLike) -> Iterator[tuple[str, Bases]]:
+    """Yield each record's name, which is the first word of its header, and its bases."""
+    header_lines: list[int] = []
+    seen: dict[str, int] = {}
+    any_bases = False
+    with read_text(path) as handle:
+        records = SimpleFastaParser(_record_lines(handle, path, header_lines))
+        for index, (title, letters) in enumerate(records):
+            line = header_lines[index]
+            if not title.strip():
+                raise SpliceZooError(f"{path}, line {line}: the header has no name")
+            name = title.split(maxsplit=1)[0]
+            if seen.setdefault(name, line) != line:
+                raise SpliceZooError(f"{path}, line {line}: the name {name!r} is also on line {seen[name]}")
+            bases = encode(letters)
+            if len(bases) and bases.max() == NOT_A_BASE:
+                position = int(bases.argmax())
+                raise SpliceZooError(
+                    f"{path}, line {line}: record {name!r} is not DNA or RNA: "
+                    f"it has {letters[position]!r} at base {position + 1}"
+                )
+            del letters
+            any_bases |= len(bases) > 0
+            yield name, bases
+    if not any_bases:
+        cause = "its records are all empty" if seen else "it is empty, or has no '>' header line"
+        raise SpliceZooError(f"{path}: no FASTA sequence found: {cause}")
+
+
+def _record_lines(handle: Iterable[str], path: PathLike, header_lines: list[int]) -> Iterator[str]:
+    """Pass on headers and sequence lines, noting the headers' line numbers."""
+    for number, line in enumerate(handle, 1):
+        if line[0] == ">":
+            header_lines.append(number)
+            yield line
+        elif not header_lines:
+            _check_preamble(line.strip(), f"{path}, line {number}")
+        elif line[0] != ";":
+            yield line
+
+
+def _check_preamble(line: str, where: str) -> None:
+    """The parser skips whatever comes before the first header. That is right only for a title."""
+    for prefix, name in _OTHER_FORMATS.items():
+        if line.startswith(prefix):
+            raise SpliceZooError(f"{where}: this looks like {name}, not FASTA")
+    if line.startswith("##gff") or line.count("\t") >= 8:
+        raise SpliceZooError(f"{where}: this looks like an annotation, not FASTA; are the arguments swapped?")
+    if line.startswith(">"):
+        raise SpliceZooError(f"{where}: the '>' of a header must be the first character of its line")
+    if line and not line.upper().strip("ACGTUN"):
+        raise SpliceZooError(f"{where}: sequence comes before the first '>' header line")

@@ -1,0 +1,41 @@
+"""Predicted sites and introns on the forward strand's coordinates."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from splicezoo.genome.bases import Positions
+from splicezoo.genome.candidates import ACCEPTOR, DONOR
+
+INTRON = 3
+KIND_NAMES = {DONOR: "donor", ACCEPTOR: "acceptor", INTRON: "intron"}
+
+FEATURE = np.dtype(
+    [
+        ("contig", np.int32),
+        ("start", np.int64),
+        ("length", np.int32),
+        ("minus", np.bool_),
+        ("kind", np.int8),
+        ("probability", np.float32),
+        ("gc_donor", np.bool_),
+        ("alternative", np.bool_),
+    ]
+)
+"""`start` is 0-based. A site spans its dinucleotide, which lies inside the intron."""
+
+FeatureRows: TypeAlias = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Features:
+    contigs: list[str]
+    """The names that the rows' `contig` numbers stand for."""
+    rows: FeatureRows
+
+
+def site_offsets(rows: FeatureRows) -> Positions:
+    """The junction of each site: the dinucleotide's left edge at an intron's left end, else its right edge."""
+    return np.asarray(rows["start"] + 2 * ((rows["kind"] == DONOR) == rows["minus"]))

@@ -1,0 +1,66 @@
+"""Splitting GFF3 and GTF files into rows."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike, read_text
+
+_ATTRIBUTE = re.compile(r'([^\s=;"]+)(?:\s*=\s*([^;]*)|\s+"([^"]*)"|\s+([^;\s]+))')
+
+
+class Row(NamedTuple):
+    """Coordinates are 0-based and half-open, and the type is in lower case."""
+
+    line: int
+    seqid: str
+    type: str
+    start: int
+    end: int
+    score: str
+    strand: str
+    phase: str
+    column9: str
+
+    def attributes(self) -> dict[str, str]:
+        """Column 9 in either dialect, with keys in lower case."""
+        return {
+            key.lower(): (gff3.strip().strip('"') or quoted or bare)
+            for key, gff3, quoted, bare in _ATTRIBUTE.findall(self.column9)
+        }
+
+
+def read_rows(path: PathLike) -> Iterator[Row]:
+    started = False
+    with read_text(path) as handle:
+        for number, line in enumerate(handle, 1):
+            text = line.strip()
+            if text.startswith(">") and not started:
+                raise SpliceZooError(
+                    f"{path}, line {number}: this looks like FASTA, not GFF3 or GTF; are the arguments swapped?"
+                )
+            if text.startswith(("##FASTA", ">")):
+                return
+            if not text or text.startswith(("#", '"#')):
+                continue
+            fields = [field.strip() for field in text.split("\t" if "\t" in text else None, 8)]
+            if len(fields) >= 8 and fields[3].isdecimal() and fields[4].isdecimal():
+                started = True
+                yield _row(fields, number, path)
+            elif started or any(field.isdecimal() for field in fields[3:5] if len(fields) >= 8):
+                raise SpliceZooError(
+                    f"{path}, line {number}: expected the 9 columns of GFF3 or GTF, "
+                    "with whole numbers in columns 4 and 5"
+                )
+
+
+def _row(fields: list[str], number: int, path: PathLike) -> Row:
+    seqid, _, kind, first, last, score, strand, phase, *rest = fields
+    if not 0 < int(first) <= int(last):
+        raise SpliceZooError(f"{path}, line {number}: {first}-{last} is not a 1-based range")
+    column9 = "".join(rest)
+    if column9.startswith('"'):  # a spreadsheet quotes the whole cell and doubles the quotes inside
+        column9 = column9[1:-1].replace('""', '"')
+    return Row(number, unquote(seqid), kind.lower(), int(first) - 1, int(last), score, strand, phase, column9)

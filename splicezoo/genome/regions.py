@@ -1,0 +1,62 @@
+"""Regions of a genome, and the BED files that name them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike, read_text
+from splicezoo.genome.bases import Positions
+from splicezoo.genome.intervals import as_intervals, complement, merge
+from splicezoo.genome.names import match_names, some_of
+from splicezoo.progress import SILENT, Progress
+
+Regions: TypeAlias = dict[str, Positions]
+"""For each contig, sorted and disjoint intervals."""
+
+_SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
+_NUMBER = re.compile(r"\d{1,18}", re.ASCII)
+
+
+def read_regions(path: PathLike, lengths: Mapping[str, int], progress: Progress = SILENT) -> Regions:
+    """Read a BED file. Every row must lie on the genome: a dropped row could let test sequence into training."""
+    rows: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
+    with read_text(path) as handle:
+        for number, line in enumerate(handle, 1):
+            fields = split_row(line)
+            if not fields or fields[0].startswith("#") or fields[0] in ("track", "browser"):
+                continue
+            if len(fields) >= 3 and all(_NUMBER.fullmatch(field) for field in fields[1:3]):
+                rows[fields[0]].append((int(fields[1]), int(fields[2]), number))
+            elif rows or fields[0].split(":")[0] in lengths or any(field[:1].isdigit() for field in fields[1:2]):
+                raise SpliceZooError(f"{path}, line {number}: expected a BED row of name, start and end")
+    if not rows:
+        raise SpliceZooError(f"{path}: no BED rows of name, start and end found")
+    contigs = match_names(rows, lengths, path, progress)
+    if unknown := [name for name in rows if name not in contigs]:
+        raise SpliceZooError(f"{path}, line {rows[unknown[0]][0][2]}: the genome has no {some_of(unknown)}")
+    found: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for name, contig in contigs.items():
+        for start, end, number in rows[name]:
+            if not start < min(end, lengths[contig]):
+                raise SpliceZooError(
+                    f"{path}, line {number}: {start}-{end} covers none of {name} ({lengths[contig]} nt)"
+                )
+            found[contig].append((start, min(end, lengths[contig])))
+    return {contig: merge(as_intervals(found[contig])) for contig in lengths if contig in found}
+
+
+def split_row(line: str) -> list[str]:
+    """The fields of a typed or exported row, or none if it is empty."""
+    text = line.strip()
+    fields = text.split() if "\t" in text else _SEPARATOR.split(text)
+    fields = [field.strip('"') for field in fields]
+    return fields if any(fields) else []
+
+
+def all_but(excluded: Regions, lengths: Mapping[str, int]) -> Regions:
+    """The rest of the genome."""
+    nothing = as_intervals([])
+    rest = {name: complement(excluded.get(name, nothing), length) for name, length in lengths.items()}
+    return {name: intervals for name, intervals in rest.items() if len(intervals)}

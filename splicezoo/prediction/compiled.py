@@ -1,0 +1,13 @@
+"""Compiling the decoder's inner loops."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
+    return cast(Function, numba.njit(function, cache=True, nogil=True))

@@ -1,0 +1,1 @@
+"""Fitting networks, and calibrating them on held-out sequence."""

@@ -1,0 +1,36 @@
+"""Logistic regression on a few features."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from splicezoo.genome.bases import Flags
+from splicezoo.zoo.calibration import Doubles, sigmoid
+
+
+class Logistic(NamedTuple):
+    weights: list[float]
+    """The last is the intercept."""
+    loss: float
+
+
+def fit_logistic(
+    features: Sequence[Doubles], labels: Flags, weights: Doubles, prior: Sequence[float], pull: float = 2.0
+) -> Logistic:
+    """Pull the weights towards `prior`, which scikit-learn cannot, so that a few examples change them little."""
+    x = np.stack([*features, np.ones(len(labels))])
+    stiffness = np.append(np.full(len(features), pull), 0.01)
+
+    def loss_and_gradient(w: Doubles) -> tuple[float, Doubles]:
+        z, off = w @ x, w - prior
+        loss = weights @ (z.clip(0) + np.log1p(np.exp(-abs(z))) - labels * z) + stiffness @ off**2
+        return float(loss), x @ (weights * (sigmoid(z) - labels)) + 2 * stiffness * off
+
+    def hessian(w: Doubles) -> Doubles:
+        p = sigmoid(w @ x)
+        return np.asarray((x * (weights * p * (1 - p))) @ x.T + np.diag(2 * stiffness))
+
+    best = minimize(loss_and_gradient, prior, jac=True, hess=hessian, method="trust-exact", tol=1e-2)
+    return Logistic(best.x.tolist(), float(best.fun))

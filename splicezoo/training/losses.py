@@ -1,0 +1,26 @@
+"""A loss for each of a network's outputs. Importing this loads Keras."""
+
+from typing import Any
+
+from keras import ops
+
+from splicezoo.zoo.family import Family
+
+SITE_WEIGHT = 30.0
+"""Nearly all candidates are easy, so their mean loss is tiny beside that of the tracks."""
+
+
+def losses_of(family: Family) -> list[Any]:
+    if family.dense is None:
+        return [state_loss]
+    return [site_loss, site_loss, *([state_loss] if family.dense.track_step else [])]
+
+
+def site_loss(targets: Any, logits: Any) -> Any:
+    """`targets` has a column of labels and a column of weights."""
+    return SITE_WEIGHT * targets[:, 1] * (ops.softplus(logits[:, 0]) - targets[:, 0] * logits[:, 0])
+
+
+def state_loss(allowed: Any, probabilities: Any) -> Any:
+    """Cross-entropy over classes or tracks, of which the truth may allow more than one."""
+    return -ops.log(ops.sum(allowed * probabilities, axis=-1) + 1e-7)

@@ -1,0 +1,126 @@
+"""Training any family on annotated genomes."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from splicezoo.datasets.blocks import Split, split_off_validation
+from splicezoo.datasets.labels import Block, Labelled, LabelledGenome
+from splicezoo.datasets.windows import draw_windows
+from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.candidates import MOTIFS
+from splicezoo.genome.regions import Regions
+from splicezoo.prediction.scan import Scanner
+from splicezoo.progress import SILENT, Progress
+from splicezoo.training.accuracy import held_out_accuracy
+from splicezoo.training.calibrate import HeldOut, calibrate
+from splicezoo.training.fit import Course, Trainer
+from splicezoo.training.stretches import StretchPool, stretch_course
+from splicezoo.training.trained import Trained
+from splicezoo.training.windows import window_course
+from splicezoo.zoo.calibration import IntronLengths
+from splicezoo.zoo.family import KerasModel
+from splicezoo.zoo.model import Model
+from splicezoo.zoo.scoring import Design
+
+TUNING_RATE = 0.3
+"""The learning rate when starting from a trained model, as a share of the family's."""
+_DECOY_POOL = 20
+
+
+@dataclass(frozen=True)
+class Source:
+    """One species' sequence, split. Excluded regions are in neither part."""
+
+    name: str
+    training: list[Labelled]
+    validation: list[Labelled]
+    split: Split
+    excluded: Regions
+
+    @classmethod
+    def of(cls, genome: AnnotatedGenome, excluded: Regions) -> Self:
+        split, labelled = split_off_validation(genome, excluded), LabelledGenome(genome)
+        parts = labelled.stretches(split.training), labelled.stretches(split.validation)
+        return cls(genome.name, *parts, split, excluded)
+
+    @property
+    def intron_lengths(self) -> np.ndarray:
+        return np.concatenate([np.diff(stretch.introns)[:, 0] for stretch in self.training])
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "bases": _size(self.split.training),
+            "introns": len(self.intron_lengths),
+            "validation_bases": _size(self.split.validation),
+            "validation": self.split.validation,
+            "excluded": [(name, *row) for name, rows in self.excluded.items() for row in rows.tolist()],
+        }
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Design
+    epochs: int | None = None
+    start: Model | None = None
+    seed: int = 0
+    threads: int = 1
+
+
+def train_on_genomes(
+    plan: Plan,
+    sources: Sequence[Source],
+    shares: Sequence[float] = (1.0,),
+    calibrate_on: Sequence[Source] | None = None,
+    progress: Progress = SILENT,
+    on_epoch: Callable[[KerasModel, int, float], None] | None = None,
+) -> Trained:
+    """`shares` says how often a dense family draws from each source. `start_keras` comes first."""
+    design, start = plan.design, plan.start
+    trainer = Trainer(design, plan.seed, start.network() if start else None)
+    epochs = design.family.training.epochs if plan.epochs is None else plan.epochs
+    course = _course(design, sources, shares, np.random.default_rng(plan.seed))
+    fit = trainer.fit(course, epochs, plan.seed, TUNING_RATE if start else 1.0, progress, on_epoch)
+
+    targets = calibrate_on or sources
+    lengths = [source.intron_lengths for source in targets]
+    # A species with many introns counts for more than one with few, but not in proportion.
+    weights = np.array([len(some) for some in lengths]) ** -0.5
+    weights /= weights.mean()
+    progress.start("Calibrating", len(targets) + 1)
+    with ThreadPoolExecutor(plan.threads) as pool, threadpool_limits(1):
+        held_out = []
+        for source, weight in zip(targets, weights, strict=True):
+            held_out.append(HeldOut.scanned(Scanner(trainer.scorer, MOTIFS, pool), source.validation, weight))
+            progress.advance()
+        pooled = IntronLengths.learn(np.concatenate(lengths), weights.repeat([len(some) for some in lengths]))
+        calibration = calibrate(held_out, pooled)
+    progress.advance()
+    record = {
+        "data": [source.describe() for source in sources],
+        "started_from": start.path.name if start else None,
+        "seed": plan.seed,
+        **fit._asdict(),
+    }
+    metrics = {s.name: held_out_accuracy(part, calibration) for s, part in zip(targets, held_out, strict=True)}
+    return Trained(trainer, list(MOTIFS), calibration, record, metrics)
+
+
+def _course(design: Design, sources: Sequence[Source], shares: Sequence[float], rng: np.random.Generator) -> Course:
+    if design.dense:
+        training = [StretchPool(source.training) for source in sources]
+        return stretch_course(design, training, [StretchPool(source.validation) for source in sources], shares)
+    return window_course(
+        design,
+        draw_windows([s for source in sources for s in source.training], design.window, _DECOY_POOL, rng),
+        draw_windows([s for source in sources for s in source.validation], design.window, 1, rng),
+    )
+
+
+def _size(blocks: list[Block]) -> int:
+    return sum(end - start for _, start, end in blocks)

@@ -1,0 +1,1 @@
+"""The family contract, the plugin registry, and trained models."""

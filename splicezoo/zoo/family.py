@@ -1,0 +1,109 @@
+"""The contract between splicezoo and an architecture family."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.genome.bases import Bases, Positions
+
+Options: TypeAlias = Mapping[str, Any]
+KerasModel: TypeAlias = Any  # naming the class would import TensorFlow
+Arrays: TypeAlias = list[NDArray[Any]]
+
+TRACKS = ("intergenic", "intron", "noncoding_exon", "frame0", "frame1", "frame2")
+"""In `frameK`, codons start K bases after a multiple of three from the start of the stretch."""
+INTERGENIC, INTRON, NONCODING_EXON, FRAME0 = range(4)
+
+
+@dataclass(frozen=True)
+class Option:
+    """A number that the builder takes. The bounds also protect against a crafted model file."""
+
+    default: int | float
+    low: int | float
+    high: int | float
+    sweep: tuple[int | float, ...] = ()
+
+    def allows(self, value: object) -> bool:
+        types = (int, float) if isinstance(self.default, float) else (int,)
+        return isinstance(value, types) and self.low <= value <= self.high
+
+
+@dataclass(frozen=True)
+class Training:
+    optimizer: Literal["adam", "muon"] = "adam"
+    learning_rate: float = 0.003
+    weight_decay: float = 0.0
+    batch_size: int = 64
+    """Windows a step. On a genome, a dense family takes its `Dense.rows` stretches instead."""
+    epochs: int = 30
+    patience: int = 5
+    """Epochs without a better validation loss before training stops."""
+    xla: bool = False
+    """Whether to compile with XLA, which pays for recurrent layers."""
+
+
+class Junctions(NamedTuple):
+    """Places in a batch of stretches: the row, and the number of bases before the junction in that row."""
+
+    rows: NDArray[np.int64]
+    offsets: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Dense:
+    """The geometry of a family that scores a whole stretch at once."""
+
+    grid: int
+    """Stretches are a multiple of this long, and start at a multiple of it on their strand."""
+    context: int
+    """No output depends on a base further away than this. A multiple of `grid`."""
+    track_step: int | None = None
+    """Bases for each row of `TRACKS` probabilities, if the network gives them. It divides `grid`."""
+    stretch: int = 2304
+    """Length of a training stretch."""
+    rows: int = 16
+    """Training stretches a step."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """An architecture: how to build its network, and how to turn bases into that network's input.
+
+    A window family has a `window` option. Its encoder takes windows centred on their junctions, one a row,
+    and returns one array; its network returns the probabilities of none, donor and acceptor.
+
+    A dense family sets `dense`. Its encoder takes stretches, one a row, and the `Junctions` to be scored as
+    donors and as acceptors, and returns a list of arrays. Its network returns a list: a column of donor
+    logits, a column of acceptor logits and, with a `track_step`, the tracks.
+    """
+
+    name: str
+    summary: str
+    builder: Callable[[Options], KerasModel]
+    encoder: Callable[..., Any]
+    options: Mapping[str, Option] = field(default_factory=dict)
+    training: Training = Training()
+    revision: int = 1
+    """Raise it when the same options no longer give a network that fits older weights."""
+    dense: Dense | None = None
+    orfs: Callable[[Bases], Positions] | None = None
+    """Its own way to choose candidates: the (start, end) rows of a strand that `--candidates orf` keeps."""
+
+    def __post_init__(self) -> None:
+        if self.dense is None and "window" not in self.options:
+            raise ValueError(f"family {self.name!r} needs either `dense` or a `window` option")
+
+    def configure(self, chosen: Options | None = None) -> dict[str, Any]:
+        """The defaults, overlaid with the chosen values once these are checked."""
+        for key, value in (chosen or {}).items():
+            option = self.options.get(key)
+            if option is None:
+                raise SpliceZooError(f"{self.name} has no option {key!r}; it has {', '.join(self.options)}")
+            if not option.allows(value):
+                raise SpliceZooError(f"{self.name}: {key} must be {option.low} to {option.high}, not {value!r}")
+        return {key: option.default for key, option in self.options.items()} | dict(chosen or {})

@@ -1,0 +1,50 @@
+"""A faster CPU runtime for dense networks, derived from the Keras model. It runs without TensorFlow."""
+
+import threading
+from typing import Any
+
+from splicezoo.zoo.engine import native_logs_hidden
+from splicezoo.zoo.family import Arrays, KerasModel
+
+
+def convert(network: KerasModel) -> bytes:
+    """The network's own graph and float32 weights, with its input shapes left open."""
+    import tensorflow as tf
+    from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+    signature = [tf.TensorSpec(tensor.shape, tensor.dtype) for tensor in network.inputs]
+    with native_logs_hidden():
+        graph = tf.function(lambda *inputs: network(list(inputs)), signature).get_concrete_function()
+        frozen = convert_variables_to_constants_v2(graph)
+        return bytes(tf.lite.TFLiteConverter.from_concrete_functions([frozen]).convert())
+
+
+class LiteRun:
+    """A forward pass with a single-threaded interpreter for each thread that calls it."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        self._local = threading.local()
+        with native_logs_hidden():
+            self._interpreter()
+
+    def _interpreter(self) -> Any:
+        if not hasattr(self._local, "interpreter"):
+            from ai_edge_litert.interpreter import Interpreter
+
+            interpreter = Interpreter(model_content=self._content, num_threads=1)
+            interpreter.allocate_tensors()
+            self._inputs = [tensor["index"] for tensor in interpreter.get_input_details()]
+            self._outputs = [tensor["index"] for tensor in interpreter.get_output_details()]
+            self._local.interpreter = interpreter
+        return self._local.interpreter
+
+    def __call__(self, inputs: Arrays) -> Arrays:
+        interpreter = self._interpreter()
+        for index, array in zip(self._inputs, inputs, strict=True):
+            interpreter.resize_tensor_input(index, array.shape)
+        interpreter.allocate_tensors()
+        for index, array in zip(self._inputs, inputs, strict=True):
+            interpreter.tensor(index)()[...] = array  # unlike set_tensor, this copy lets other threads run
+        interpreter.invoke()
+        return [interpreter.get_tensor(index) for index in self._outputs]

@@ -1,0 +1,108 @@
+"""A trained model: finding it, and bringing its network to life on the best runtime."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike, whole_file
+from splicezoo.zoo.bundled import BUNDLED, bundled_models
+from splicezoo.zoo.card import Card
+from splicezoo.zoo.engine import Hardware, start_keras
+from splicezoo.zoo.family import KerasModel
+from splicezoo.zoo.litert import LiteRun, convert
+from splicezoo.zoo.modelfile import read_card, read_weights
+from splicezoo.zoo.network import build_network, keras_scorer
+from splicezoo.zoo.probe import passes_probe
+from splicezoo.zoo.registry import discover
+from splicezoo.zoo.scoring import Design, Scorer
+
+
+class Runtime(NamedTuple):
+    scorer: Scorer
+    description: str
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    path: Path
+    card: Card
+    design: Design
+
+    def network(self) -> KerasModel:
+        """Build the network and give it its weights. `start_keras` comes first."""
+        network = build_network(self.design)
+        read_weights(self.path, network)
+        if not passes_probe(keras_scorer(self.design, network), self.card):
+            raise SpliceZooError(
+                f"{self.path}: the model no longer gives the scores that it gave when saved; "
+                f"the file is damaged, or the {self.card.family} family has changed"
+            )
+        return network
+
+    def runtime(self, hardware: Hardware) -> Runtime:
+        """LiteRT for a dense network on a CPU, and Keras for everything else."""
+        gpu = start_keras(hardware, concurrent_calls=True) if hardware.may_use_gpu else None
+        if not gpu and (lite := self._stored_lite()):
+            return lite
+        gpu = start_keras(hardware, concurrent_calls=True)
+        network = self.network()
+        if not gpu and (lite := self._new_lite(network)):
+            return lite
+        return Runtime(keras_scorer(self.design, network), f"Keras on {gpu or 'the CPU'}")
+
+    def lite_name(self) -> str:
+        with self.path.open("rb") as file:
+            return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:24]}.tflite"
+
+    def _stored_lite(self) -> Runtime | None:
+        for folder in (BUNDLED, _cache()):
+            with suppress(OSError, ValueError, RuntimeError):  # missing or damaged: it is derived again
+                if lite := self._checked((folder / self.lite_name()).read_bytes()):
+                    return lite
+        return None
+
+    def _new_lite(self, network: KerasModel) -> Runtime | None:
+        if not self.design.family.dense:
+            return None
+        try:
+            content = convert(network)
+            lite = self._checked(content)
+        except Exception:  # a plugin's layers may be beyond LiteRT; Keras still serves them
+            return None
+        if lite:
+            with suppress(OSError):  # a read-only home only makes the next start slower
+                _cache().mkdir(parents=True, exist_ok=True)
+                with whole_file(_cache() / self.lite_name()) as scratch:
+                    scratch.write_bytes(content)
+        return lite
+
+    def _checked(self, content: bytes) -> Runtime | None:
+        scorer = Scorer(self.design, LiteRun(content))
+        return Runtime(scorer, "LiteRT on the CPU") if passes_probe(scorer, self.card) else None
+
+
+def open_model(name: PathLike) -> Model:
+    """A bundled model by name, or a model file. This does not load TensorFlow."""
+    path = bundled_models().get(str(name), Path(name))
+    if not path.is_file():
+        raise SpliceZooError(f"{name}: no such model file, nor a bundled model ({', '.join(bundled_models())})")
+    card = read_card(path)
+    try:
+        family = discover().family(card.family)
+    except SpliceZooError as error:
+        raise SpliceZooError(f"{path}: needs the package {card.package}: {error}") from error
+    if card.revision != family.revision:
+        raise SpliceZooError(
+            f"{path}: saved by revision {card.revision} of {family.name}, but {family.revision} is installed"
+        )
+    return Model(str(name), path, card, Design(family, family.configure(card.options), card.trained_window))
+
+
+def _cache() -> Path:
+    return platformdirs.user_cache_path("splicezoo")

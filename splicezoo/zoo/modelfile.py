@@ -1,0 +1,72 @@
+"""The HDF5 model file: Keras's own layout, plus one JSON attribute.
+
+Reading takes only that attribute and plain arrays. Keras's layer configs, which can carry code, are ignored.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike, whole_file
+from splicezoo.zoo.card import Card
+from splicezoo.zoo.family import KerasModel
+
+CARD_ATTRIBUTE = "splicezoo"
+
+
+def write_model(path: PathLike, network: KerasModel, card: Card) -> None:
+    logging.getLogger("absl").setLevel(logging.ERROR)  # it calls HDF5 a legacy format at every save
+    with whole_file(path, ".h5") as scratch:
+        network.save(scratch, include_optimizer=False)
+        with h5py.File(scratch, "r+") as file:
+            file.attrs[CARD_ATTRIBUTE] = card.to_json()
+
+
+def read_card(path: Path) -> Card:
+    with _opened(path) as file:
+        if CARD_ATTRIBUTE not in file.attrs:
+            raise SpliceZooError("this HDF5 file was not written by splicezoo")
+        return Card.from_json(file.attrs[CARD_ATTRIBUTE])
+
+
+def read_weights(path: Path, network: KerasModel) -> None:
+    """Assign the file's arrays to the network's weights. Layers are matched by order, as Keras does."""
+    with _opened(path) as file:
+        layers = _member(file, "model_weights")
+        groups = [_member(layers, name) for name in layers.attrs["layer_names"]]
+        stored = [_member(group, name) for group in groups for name in group.attrs["weight_names"]]
+        weights = [w for layer in network.layers for w in layer.trainable_weights + layer.non_trainable_weights]
+        if [array.shape for array in stored] != [tuple(weight.shape) for weight in weights]:
+            raise ValueError("its weights do not fit the network that its family builds")
+        for weight, array in zip(weights, stored, strict=True):
+            if array.is_virtual or array.external or array.id.get_create_plist().get_nfilters():
+                raise ValueError(f"{array.name} is virtual, external or filtered")
+            if array.dtype.kind not in "fiu":
+                raise ValueError(f"{array.name} is not an array of numbers")
+            weight.assign(np.asarray(array, weight.dtype))
+
+
+def _member(group: Any, name: str) -> Any:
+    """Walk down one step at a time, since a link at any of them could lead to another file."""
+    for step in name.split("/"):
+        if not isinstance(group.get(step, getlink=True), h5py.HardLink):
+            raise ValueError(f"{name} is missing or a link")
+        group = group[step]
+    return group
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            yield file
+    except SpliceZooError as error:
+        raise SpliceZooError(f"{path}: {error}") from error
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise SpliceZooError(f"{path}: not a usable model file: {error}") from error

@@ -1,0 +1,30 @@
+"""A model file carries a sequence and its expected scores, so that a changed family or runtime is noticed."""
+
+import numpy as np
+
+from splicezoo.genome.bases import N, decode, encode
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
+from splicezoo.zoo.card import Card
+from splicezoo.zoo.family import Junctions
+from splicezoo.zoo.scoring import Scorer
+
+_TOLERANCE = 0.005
+
+
+def probe_sequence() -> str:
+    return decode(np.random.default_rng(0).integers(4, size=400, dtype=np.uint8))
+
+
+def probe_output(scorer: Scorer, sequence: str) -> list[float]:
+    bases = encode(sequence).clip(0, N)
+    bases = np.pad(bases, (0, -len(bases) % scorer.design.geometry.grid), constant_values=N)
+    offsets = {kind: find_candidates(bases, kind) for kind in (DONOR, ACCEPTOR)}
+    junctions = {kind: Junctions(np.zeros_like(at), at) for kind, at in offsets.items()}
+    logits, tracks = scorer.score_stretches(bases[None], junctions)
+    outputs = [*logits.values(), *([] if tracks is None else tracks.mean(axis=1))]
+    return [round(value, 4) for value in np.concatenate(outputs).tolist()]
+
+
+def passes_probe(scorer: Scorer, card: Card) -> bool:
+    output = probe_output(scorer, card.probe)
+    return len(output) == len(card.probe_output) and np.allclose(output, card.probe_output, 0, _TOLERANCE)

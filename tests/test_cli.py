@@ -1,0 +1,88 @@
+import gzip
+import os
+import subprocess
+import sys
+
+import pytest
+
+from splicezoo.datasets import example
+
+COMMAND = [sys.executable, "-m", "splicezoo"]
+GOOD = ">a\n" + "CAGGTAAGT" * 50 + "\n"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """A real process, in which importing TensorFlow or Keras is a crash."""
+    (tmp_path / "trap").mkdir()
+    for module in ("tensorflow", "keras"):
+        (tmp_path / "trap" / f"{module}.py").write_text(f"raise SystemExit('{module} was imported')")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "trap")}
+
+    def run(*arguments, **keywords):
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, **keywords)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("predict missing.fa -o out", 1, "missing.fa: No such file"),
+        ("predict empty.fa -o out", 1, "empty.fa: no FASTA sequence"),
+        ("predict late.fa", 1, "late.fa, line 3"),
+        ("predict late.fa --model CNN -o out", 1, "late.fa, line 3"),
+        ("predict good.fa --intron-len 100-70 -o out", 2, "minimum 100 is above the maximum 70"),
+        ("predict good.fa --intron-len many", 2, "such as 70-100"),
+        ("predict good.fa --min-score nan", 2, "not a number"),
+        ("predict good.fa --model good.fa", 1, "not a usable model file"),
+        ("predict good.fa --model genral", 1, "nor a bundled model (general"),
+        ("predict good.fa -o good.fa", 1, "is also an input"),
+        ("predict good.fa -o nowhere/out", 1, "does not exist"),
+        ("evaluate", 2, "either --all or --family"),
+        ("evaluate --family cn", 1, "no family named 'cn'; installed: cnn"),
+        ("evaluate --all --dataset missing", 1, "no such dataset"),
+        ("evaluate --all --genome good.fa --annotation empty.fa", 1, "no exon or CDS rows"),
+        ("evaluate --all --folds 500", 1, "too few genes"),
+        ("train good.fa good.fa -o out", 1, "arguments swapped"),
+        ("train good.fa late.fa -o empty.fa", 1, "pass --force"),
+    ],
+)
+def test_bad_input_gets_one_line_before_tensorflow_loads(run, write, tmp_path, cnn_model, arguments, status, message):
+    files = {"good.fa": GOOD, "empty.fa": "", "late.fa": GOOD + ">protein\nMELF\n"}
+    for name, content in files.items():
+        write(name, content)
+    result = run(*(cnn_model if word == "CNN" else word for word in arguments.split()), text=True)
+    assert (result.returncode, result.stdout) == (status, "")
+    assert message in result.stderr and result.stderr.count("\n") == 1
+    assert {path.name: path.read_text() for path in tmp_path.iterdir() if path.name != "trap"} == files
+
+
+@pytest.mark.parametrize("arguments", ["--help", "list", "info general", "example data"])
+def test_light_commands_need_no_tensorflow(run, arguments):
+    result = run(*arguments.split())
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_bundled_model_scans_standard_input_without_tensorflow(run):
+    piped = run("predict", "-", "--device", "cpu", input=example.GENOME.read_bytes())
+    assert piped.stdout == run("predict", example.GENOME, "--device", "cpu").stdout
+    assert piped.stdout.count(b"\tintron\t") > 500 and piped.stderr.count(b"\n") == 2
+
+
+def test_a_closed_pipe_is_quiet():
+    arguments = [*COMMAND, "predict", example.GENOME, "--min-score", "0"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_example_never_replaces_a_users_file(splicezoo, tmp_path):
+    splicezoo("example", tmp_path)
+    splicezoo("example", tmp_path)
+    assert (tmp_path / "genome.fa").read_bytes() == gzip.decompress(example.GENOME.read_bytes())
+    (tmp_path / "genome.fa").write_text(GOOD)
+    splicezoo("example", tmp_path, status=1)
+    assert (tmp_path / "genome.fa").read_text() == GOOD

@@ -1,0 +1,89 @@
+import zipfile
+
+import numpy as np
+import pytest
+
+from splicezoo.datasets.blocks import split_off_validation
+from splicezoo.datasets.dataset import genome_dataset, window_dataset
+from splicezoo.datasets.hs3d import read_hs3d
+from splicezoo.datasets.labels import Block, LabelledGenome
+from splicezoo.errors import SpliceZooError
+from splicezoo.genome.bases import decode
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
+from splicezoo.genome.orfs import STOP_CODONS, codon_starts
+from splicezoo.zoo.family import FRAME0
+
+
+@pytest.fixture(scope="module")
+def dataset(fly):
+    return genome_dataset(fly, {}, 140, 10, 0)
+
+
+def centres(windows, label):
+    return [decode(row[68:72]) for row in windows.bases[windows.labels == label]]
+
+
+def test_decoys_share_the_motifs_of_sites(dataset):
+    assert {centre[2:] for centre in centres(dataset.windows, DONOR)} == {"GT", "GC"}
+    assert {centre[:2] for centre in centres(dataset.windows, ACCEPTOR)} == {"AG"}
+    decoys = centres(dataset.windows, NONE)
+    assert {"AG" if centre[:2] == "AG" else centre[2:] for centre in decoys} == {"GT", "GC", "AG"}
+
+
+def test_folds_are_contiguous_and_split_no_gene(fly, dataset):
+    assert (np.diff(dataset.unit_folds) >= 0).all()
+    cuts = np.array([block.end for block in dataset.blocks])
+    for transcript in fly.transcripts[dataset.blocks[0].contig]:
+        assert not ((transcript.exons[0][0] < cuts) & (cuts < transcript.exons[-1][1])).any()
+
+
+def assert_no_leak(dataset):
+    tested = 0
+    for number in range(10):
+        parts = [{row[40:100].tobytes() for row in dataset.windows_of(units).bases} for units in dataset.fold(number)]
+        assert all(parts)
+        assert sum(map(len, parts)) == len(set.union(*parts))
+        tested += len(dataset.windows_of(dataset.fold(number).test))
+    assert tested == len(dataset.windows)
+
+
+def test_training_stopping_and_test_windows_are_disjoint(dataset):
+    assert_no_leak(dataset)
+
+
+def test_excluded_regions_are_in_no_block(fly):
+    excluded = {name: np.array([[300_000, 420_000]]) for name in fly.contigs}
+    split = split_off_validation(fly, excluded)
+    for blocks in (split.training + split.validation, genome_dataset(fly, excluded, 140, 5, 0).blocks):
+        covered = np.zeros(1_000_000, int)
+        for _, start, end in blocks:
+            covered[start:end] += 1
+        assert (covered == np.repeat([1, 0, 1], [300_000, 120_000, 580_000])).all()
+
+
+@pytest.mark.parametrize("start", [0, 1, 2])
+def test_labelled_frames_are_open_on_both_strands_wherever_a_stretch_is_cut(fly, start):
+    for stretch in LabelledGenome(fly).stretches([Block(next(iter(fly.contigs)), start, 999_000 - start)]):
+        stops = np.flatnonzero(codon_starts(stretch.bases, STOP_CODONS))
+        frames = (stretch.states_at(stops) & stretch.states_at(stops + 2)) >> FRAME0
+        assert (frames == 1 << stops % 3).sum() < 10 < 1000 < np.count_nonzero(frames)
+
+
+def test_hs3d_zipped_unzipped_and_split(hs3d, tmp_path):
+    for archive in hs3d.iterdir():
+        zipfile.ZipFile(archive).extractall(tmp_path)
+    zipped, unzipped = (read_hs3d(folder, np.random.default_rng(0)) for folder in (hs3d, tmp_path))
+    assert np.array_equal(zipped.bases, unzipped.bases)
+    assert {centre[2:] for centre in centres(zipped, DONOR)} == {"GT"}
+    (tmp_path / "IE_true.seq.001").unlink()
+    (tmp_path / "IE_true.seq.002").unlink()
+    with pytest.raises(SpliceZooError, match="no HS3D records of ie_true"):
+        read_hs3d(tmp_path, np.random.default_rng(0))
+
+
+def test_the_original_hs3d_files(shared):
+    dataset = window_dataset(shared / "windows" / "hs3d", 10, 0)
+    assert np.bincount(dataset.windows.labels).tolist() == [2838, 2796, 2880]
+    assert_no_leak(dataset)
+    loci = np.unique(np.column_stack([dataset.windows.sources, dataset.unit_folds[dataset.units]]), axis=0)
+    assert len(loci) == len(set(loci[:, 0]))

@@ -1,0 +1,96 @@
+import json
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.genome.bases import encode
+from splicezoo.plugin import hookimpl
+from splicezoo.zoo.network import build_network, keras_scorer
+from splicezoo.zoo.registry import discover
+from splicezoo.zoo.scoring import Design
+
+FAMILIES = discover().families
+
+THIRD_PARTY = """
+from dataclasses import replace
+from splicezoo.plugin import hookimpl
+from splicezoo_plugins.linear import splicezoo_families as linear
+
+@hookimpl
+def splicezoo_families():
+    return [replace(linear()[0], name="mine"), replace(linear()[0], name="cursed", builder=lambda options: 1 / 0)]
+"""
+
+
+def network(name, **options):
+    return build_network(Design(FAMILIES[name], FAMILIES[name].configure(options)))
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("cnn", {1: 475, 2: 527, 3: 579, 4: 631, 5: 683}),
+        ("blstm", {1: 535, 2: 647, 3: 759, 4: 871, 5: 983}),
+        ("bgru", {1: 519, 2: 615, 3: 711, 4: 807, 5: 903}),
+        ("lstm", {5: 439}),
+        ("gru", {5: 415}),
+    ],
+)
+def test_the_blueprint_has_the_papers_parameter_counts(keras, name, counts):
+    assert {depth: network(name, depth=depth).count_params() for depth in counts} == counts
+
+
+def test_cparvum_blstm_is_the_papers_network(keras):
+    assert FAMILIES["cparvum-blstm"].encoder(encode("AGTCN")).tolist() == [1, 2, 3, 4, 0]
+    built = network("cparvum-blstm")
+    assert [type(layer).__name__ for layer in built.layers] == ["Embedding", "Dropout", "Bidirectional", "Dense"]
+    assert built.input_shape == (None, 60)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_every_family_scores_windows_whatever_their_batch(keras, name):
+    family = FAMILIES[name]
+    scorer = keras_scorer(Design(family, family.configure(), 140), network(name))
+    windows = np.random.default_rng(0).integers(5, size=(300, 140), dtype=np.uint8)
+    probabilities = scorer.score_windows(windows)
+    assert np.allclose(probabilities.sum(axis=1), 1, atol=1e-5)
+    assert np.allclose(scorer.score_windows(windows[::-1])[::-1], probabilities, atol=1e-6)
+
+
+def test_options_are_bounded():
+    for options in ({"depth": 10**6}, {"depth": 1.5}, {"depth": "1"}, {"width": 3}):
+        with pytest.raises(SpliceZooError):
+            FAMILIES["cnn"].configure(options)
+
+
+def test_a_taken_name_is_refused():
+    plugin = SimpleNamespace(splicezoo_families=hookimpl(lambda: [FAMILIES["cnn"]]))
+    with pytest.raises(ValueError, match="'cnn' is taken by splicezoo"):
+        discover().add(plugin, "other")
+
+
+def test_a_third_party_family_competes_and_broken_ones_are_named(tmp_path):
+    (tmp_path / "extra.py").write_text(THIRD_PARTY)
+    (tmp_path / "extra-1.dist-info").mkdir()
+    (tmp_path / "extra-1.dist-info/METADATA").write_text("Name: extra\nVersion: 1\n")
+    (tmp_path / "extra-1.dist-info/entry_points.txt").write_text("[splicezoo]\ngood = extra\nbad = no_such_module\n")
+
+    def run(*arguments, plugin=True):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path) if plugin else ""}
+        command = [sys.executable, "-m", "splicezoo", *map(str, arguments)]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    listed = run("list", "--json")
+    assert {"mine", "cnn"} <= {family["name"] for family in json.loads(listed.stdout)["families"]}
+    assert "plugin bad (extra) failed: ModuleNotFoundError" in listed.stderr
+
+    evaluated = run("evaluate", "--family", "cursed", "mine", "--folds", 2, "--epochs", 2, "--out", tmp_path / "run")
+    assert evaluated.returncode == 0, evaluated.stderr
+    assert "cursed failed: ZeroDivisionError" in evaluated.stderr
+    assert [line.split(",")[0] for line in (tmp_path / "run/leaderboard.csv").open()] == ["family", "mine", "cursed"]
+    assert "needs the package extra" in run("info", tmp_path / "run/best.h5", plugin=False).stderr

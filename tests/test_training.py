@@ -1,0 +1,69 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from splicezoo.datasets import example
+from splicezoo.datasets.dataset import genome_dataset
+from splicezoo.evaluation.folds import run_folds
+from splicezoo.zoo.model import open_model
+from splicezoo.zoo.registry import discover
+from splicezoo.zoo.scoring import Design
+
+
+def sites_report(splicezoo, model, folder):
+    splicezoo("predict", example.GENOME, "--model", model, "--format", "sites", "--min-score", 0, "-o", folder / "s")
+    result = splicezoo("compare", folder / "s", example.ANNOTATION, "--genome", example.GENOME, "--json")
+    return json.loads(result.stdout)["sites"]
+
+
+def test_a_window_model_is_calibrated_to_the_genome(splicezoo, cnn_model, tmp_path):
+    report = sites_report(splicezoo, cnn_model, tmp_path)
+    for kind in ("donor", "acceptor"):
+        assert 0.5 < report[kind]["summed_probability"] / report[kind]["annotated"] < 2
+        assert report[kind]["ap"] > 5 * report[kind]["annotated"] / report[kind]["candidates"]
+
+
+def test_tuning_starts_from_the_parent_and_learns_the_intron_lengths(splicezoo, fly, tmp_path):
+    output = tmp_path / "tuned.h5"
+    result = splicezoo("train", example.GENOME, example.ANNOTATION, "--from", "general", "--epochs", 1, "-o", output)
+    assert "site_ap" in result.stdout
+    card = open_model(output).card
+    assert card.metrics["genome.fa.gz"]["site_ap"] > 0.7
+    median = np.median([end - start for name in fly.contigs for start, end, _ in fly.introns(name)])
+    assert card.calibration.intron_lengths.quantile(0.5) == pytest.approx(median, rel=0.3)
+    assert "general.h5" in splicezoo("info", output).stdout
+
+
+def test_a_fold_does_not_depend_on_the_folds_before_it(keras, fly):
+    family = discover().family("cparvum-blstm")
+    design, dataset = Design(family, family.configure({"units": 4})), genome_dataset(fly, {}, 140, 3, 0)
+    after_another, alone = (run_folds(design, dataset, folds, 2, 0)[-1] for folds in ([0, 1], [1]))
+    assert after_another.auc_pr == alone.auc_pr
+
+
+def test_evaluate_ranks_and_exports_the_winner(splicezoo, tmp_path):
+    arguments = ("--family", "linear", "cnn", "scanner", "--depths", "1-2", "--folds", 2, "--epochs", 2)
+    result = splicezoo("evaluate", *arguments, "--device", "cpu", "--out", tmp_path)
+    assert "Device: CPU" in result.stderr and f"--model {tmp_path / 'best.h5'}" in result.stderr
+    board, folds = pd.read_csv(tmp_path / "leaderboard.csv"), pd.read_csv(tmp_path / "folds.csv")
+    assert sorted(board["family"]) == ["cnn", "cnn", "linear", "scanner"] and len(folds) == 8
+    assert board[["parameters", "accuracy", "f1", "auc_pr", "seconds"]].notna().all(axis=None)
+    assert board["auc_pr"].is_monotonic_decreasing and board["auc_pr"].min() > 0.4
+    assert open_model(tmp_path / "best.h5").card.family == board["family"][0]
+    assert "--force" in splicezoo("evaluate", *arguments, "--out", tmp_path, status=1).stderr
+
+
+def test_a_dense_family_trained_on_windows_scans_windows_of_their_motifs(splicezoo, hs3d, write, letters, tmp_path):
+    splicezoo("evaluate", "--family", "scanner", "--dataset", hs3d, "--folds", 2, "--epochs", 2, "--out", tmp_path)
+    card = open_model(tmp_path / "best.h5").card
+    assert (card.motifs, card.trained_window) == (["GT", "AG"], 140)
+    assert "prior" in splicezoo("info", tmp_path / "best.h5").stdout
+
+    def scores(left):
+        genome = write("a.fa", f">a\n{left}{letters[:2000]}\n")
+        result = splicezoo("predict", genome, "--model", tmp_path / "best.h5", "--format", "sites", "--min-score", 0)
+        return [line for line in result.stdout.splitlines()[1:] if int(line.split()[1]) >= len(left) + 70]
+
+    assert scores("A" * 50) == scores("GT" * 25) != []
