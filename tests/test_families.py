@@ -19,11 +19,12 @@ FAMILIES = discover().families
 THIRD_PARTY = """
 from dataclasses import replace
 from splicezoo.plugin import hookimpl
-from splicezoo_plugins.linear import splicezoo_families as linear
+from splicezoo_plugins import linear
 
 @hookimpl
 def splicezoo_families():
-    return [replace(linear()[0], name="mine"), replace(linear()[0], name="cursed", builder=lambda options: 1 / 0)]
+    [family] = linear.splicezoo_families()
+    return [replace(family, name="mine"), replace(family, name="cursed", builder=lambda options: 1 / 0)]
 """
 
 

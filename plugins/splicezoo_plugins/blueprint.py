@@ -49,7 +49,7 @@ def splicezoo_families() -> list[Family]:
             builder=partial(build, name),
             encoder=one_hot,
             options={"depth": Option(1, 1, 64, sweep=(1, 2, 3, 4, 5)), "window": Option(140, 14, 2000)},
-            training=Training(learning_rate=0.01, xla=name != "cnn"),
+            training=Training(learning_rate=0.02, batch_size=128, epochs=24, xla=name != "cnn"),
         )
         for name, summary in SUMMARIES.items()
     ]

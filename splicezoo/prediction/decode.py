@@ -1,6 +1,8 @@
 """From a scan's logits to the probabilities of sites and introns."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.prediction.events import ENTER, LEAVE, find_events
 from splicezoo.prediction.parse import Posterior, parse
 from splicezoo.prediction.scan import Scan
+from splicezoo.prediction.segments import SEGMENT, Segment, cut, segments
 from splicezoo.zoo.calibration import Calibration, Doubles
 
 EVENT_LOG_ODDS = float(np.log(2e-4))
@@ -59,18 +62,30 @@ def logit_floor(calibration: Calibration, kind: int) -> float:
     return (EVENT_LOG_ODDS - calibration.intercepts[kind - DONOR]) / calibration.slopes[kind - DONOR]
 
 
-def decode(scan: Scan, calibration: Calibration) -> Decoded:
+def decode(scan: Scan, calibration: Calibration, executor: Executor, size: int = SEGMENT) -> Decoded:
+    parts = list(executor.map(partial(_decode_segment, scan, calibration), segments(scan, size)))
+    sites = {
+        kind: Sites(found.positions, np.concatenate([probabilities[kind] for probabilities, _ in parts]))
+        for kind, found in scan.candidates.items()
+    }
+    return Decoded(sites, Introns(*map(np.concatenate, zip(*(introns for _, introns in parts), strict=True))))
+
+
+def _decode_segment(whole: Scan, calibration: Calibration, segment: Segment) -> tuple[dict[int, Doubles], Introns]:
+    scan = cut(whole, segment.low, segment.high)
+    own = [segment.first - segment.low, segment.last - segment.low]
     lattice = Lattice(scan, calibration)
-    posterior = lattice.parse(calibration)
-    at_events = calibration.site_probabilities(lattice.log_odds, posterior.events)
+    used, donors, acceptors, shares = lattice.parse(calibration)
+    at_events = calibration.site_probabilities(lattice.log_odds, used)
     sites = {}
     for kind, (positions, logits) in scan.candidates.items():
         probabilities = calibration.site_probabilities(calibration.log_odds(kind, logits), np.zeros(1))
         probabilities[lattice.chosen[kind]] = at_events[lattice.slots[kind]]
-        sites[kind] = Sites(positions, probabilities)
-    _, donors, acceptors, shares = posterior
+        sites[kind] = probabilities[slice(*np.searchsorted(positions, own))]
+    starts, ends = lattice.events.positions[donors], lattice.events.positions[acceptors]
     probabilities = calibration.intron_probabilities(shares, at_events[donors], at_events[acceptors])
-    return Decoded(sites, Introns(lattice.events.positions[donors], lattice.events.positions[acceptors], probabilities))
+    mine = slice(*np.searchsorted(ends, own))
+    return sites, Introns(starts[mine] + segment.low, ends[mine] + segment.low, probabilities[mine])
 
 
 def ceiling_outside_events(calibration: Calibration) -> float:

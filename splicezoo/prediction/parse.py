@@ -5,7 +5,7 @@ jump from a donor to an acceptor that keeps the codon's phase, and a stop codon 
 without tracks has no frames, so only the sites' odds and the introns' lengths count.
 """
 
-from math import exp, log1p
+from math import exp, log, log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,8 @@ DONOR_TIERS = (-1e9, -4.0, -1.0)
 """An acceptor looks back at a few donors above each of these log odds in turn, which keeps the time linear."""
 MIN_POSTERIOR = 1e-3
 _BEAM = 25.0
+_OUTWEIGHED = 11.0
+_NEGLIGIBLE = 1e-9
 _NEVER = -1e30
 
 
@@ -47,12 +49,13 @@ def parse(events: Events, log_odds: Doubles, weights: ParseWeights, lengths: Int
         events.types,
         log_odds,
         weights.site,
-        gaps,
         lengths.scores * weights.length,
         np.array([*[weights.coding_intron] * 3, weights.other_intron]),
         weights.gene if events.has_frames else _NEVER,
-        np.empty((3, count, 5)),
-        np.empty((count, len(DONOR_TIERS)), np.int64),
+        gaps,
+        np.empty((count, 4)),
+        np.zeros((count, 4)),
+        np.empty((count, len(DONOR_TIERS)), np.int32),
         used,
     )
     donors, acceptors, shares = np.array(introns).reshape(-1, 3)[::-1].T
@@ -64,7 +67,7 @@ def _add(x: float, y: float) -> float:
     """log(exp(x) + exp(y))"""
     if x < y:
         x, y = y, x
-    return x + log1p(exp(y - x)) if x - y < 12 else x
+    return x + log1p(exp(y - x)) if x - y < 36 else x
 
 
 @compiled
@@ -86,21 +89,23 @@ def _forward_backward(
     types: NDArray[np.int8],
     log_odds: Doubles,
     site_weight: float,
-    gaps: Doubles,
     length_scores: Doubles,
     intron_bias: Doubles,
     gene_bias: float,
-    scratch: Doubles,
-    last_donor: Positions,
+    before: Doubles,
+    after: Doubles,
+    mass: Doubles,
+    last_donor: NDArray[np.int32],
     used: Doubles,
 ) -> list[float]:
     """Fill in `used`, and return (donor, acceptor, posterior) triples one after another, from the far end.
 
-    `before` and `after` hold the log weight of reaching each state on either side of an event. Going back,
-    `mass` holds the posterior of being there just before it. A strand's two ends stand in for sites beyond
-    it, so that an intron may be cut by a contig's end.
+    `before` arrives with each state's score since the previous event. Going forward, it and `after` become the
+    log weight of reaching each state on either side of an event. Going back, `mass` becomes the posterior of
+    being there just before it. Both sweeps share one loop so that they consider exactly the same introns:
+    otherwise mass would leak along the strand. A strand's two ends stand in for sites beyond it, so that an
+    intron may be cut by a contig's end.
     """
-    before, after, mass = scratch[0], scratch[1], scratch[2]
     count = len(types)
     introns = [0.0][:0]
     for sweep in range(2 * count):
@@ -108,46 +113,51 @@ def _forward_backward(
         event = sweep if forward else 2 * count - 1 - sweep
         kind, position = types[event], positions[event]
         frame = position % 3
+        closes_intron = kind in (ENTER, END)
 
         if forward:
             if kind == BEGIN:
                 for state in range(5):
                     before[event, state] = gene_bias if state < OUTSIDE else 0.0
             else:
-                for state in range(5):
-                    before[event, state] = after[event - 1, state] + gaps[event, state]
+                before[event, IN_INTRON] += before[event - 1, IN_INTRON]
+                for state in range(4):
+                    before[event, state] += after[event - 1, state]
                 for tier in range(len(DONOR_TIERS)):
                     strong = types[event - 1] == LEAVE and log_odds[event - 1] > DONOR_TIERS[tier]
                     opens = strong or types[event - 1] == BEGIN
                     last_donor[event, tier] = event - 1 if opens else last_donor[event - 1, tier]
-            for state in range(5):
-                after[event, state], mass[event, state] = before[event, state], 0.0
+            for state in range(4):
+                after[event, state] = before[event, state]
             if kind == START:
                 after[event, frame] = _add(before[event, frame], before[event, OUTSIDE] + gene_bias)
             elif kind == STOP:
                 after[event, OUTSIDE] = _add(before[event, OUTSIDE], before[event, frame])
                 after[event, frame] = _NEVER
         else:
-            # What flows on from each state after this event goes back to the same state, in proportion.
             total = _NEVER
-            if kind == END:
-                for state in range(4):
-                    total = _add(total, after[event, state])
+            for state in range(4 if kind == END else 0):
+                total = _add(total, after[event, state])
             for state in range(4):
                 onward = exp(after[event, state] - total) if kind == END else mass[event + 1, state]
-                stayed = 0.0 if kind == STOP and state == frame else exp(before[event, state] - after[event, state])
-                mass[event, state] += onward * stayed
-                used[event] += onward * (1 - stayed)
-                if kind in (START, STOP):
-                    mass[event, OUTSIDE if kind == START else frame] += onward * (1 - stayed)
-                # From here on, `after` is what turns a log weight into a log posterior.
-                after[event, state] -= np.log(onward + 1e-300)
+                arrived = 0.0  # the part that came into the state at this event
+                if onward > _NEGLIGIBLE and after[event, state] > before[event, state]:
+                    arrived = onward * (1 - exp(before[event, state] - after[event, state]))
+                if arrived > _NEGLIGIBLE:
+                    used[event] += arrived
+                    if not closes_intron:
+                        mass[event, OUTSIDE if kind == START else frame] += arrived
+                    mass[event, state] += onward - arrived
+                    after[event, state] -= log(onward)  # now it turns a log weight into a log posterior
+                else:
+                    mass[event, state] += onward
+                    after[event, state] = -_NEVER
 
-        if (kind != ENTER and kind != END) or (not forward and used[event] < 1e-7):
+        if not closes_intron or (not forward and used[event] == 0):
             continue
         best = max(before[event, 0], before[event, 1], before[event, 2], before[event, OUTSIDE])
-        donor = event
         few = 24 if log_odds[event] > -2 else 10 if log_odds[event] > -4.5 else 4
+        donor = event
         for hop in range(few * len(DONOR_TIERS)):
             donor = last_donor[donor, hop // few]
             length = position - positions[donor]
@@ -160,23 +170,22 @@ def _forward_backward(
                 jump += length_scores[0 if whole else 1, length]
                 share = 0.0
                 for state in range(4):
+                    target = OUTSIDE if state == OUTSIDE else (state + length) % 3
                     weight = before[donor, state] + jump + intron_bias[state]
-                    if weight < best - _BEAM:
+                    if weight < max(best - _BEAM, before[event, target] - _OUTWEIGHED):
                         continue
                     if whole and state < OUTSIDE and _joins_into_stop(bases, positions[donor], position, state):
                         continue
-                    target = OUTSIDE if state == OUTSIDE else (state + length) % 3
                     if forward:
                         after[event, target] = _add(after[event, target], weight)
-                    else:
+                    elif after[event, target] < -_NEVER:
                         part = exp(weight - after[event, target])
                         mass[donor, state] += part
                         share += part
                 used[donor] += share
                 if whole and share >= MIN_POSTERIOR:
-                    introns.append(float(donor))
-                    introns.append(float(event))
-                    introns.append(share)
+                    for value in (float(donor), float(event), share):
+                        introns.append(value)
             if types[donor] == BEGIN:
                 break
     return introns

@@ -14,10 +14,10 @@ from splicezoo.genome.fasta import Genome
 from splicezoo.genome.features import FeatureRows, Features
 from splicezoo.genome.orfs import find_orfs
 from splicezoo.genome.regions import Regions
-from splicezoo.prediction.decode import ceiling_outside_events, decode, logit_floor
+from splicezoo.prediction.decode import Decoded, ceiling_outside_events, decode, logit_floor
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.pieces import Piece, Strand, batches
-from splicezoo.prediction.scan import CHUNK, Scan, Scanner
+from splicezoo.prediction.scan import CHUNK, Scanner
 from splicezoo.prediction.selection import select
 from splicezoo.prediction.settings import Settings
 from splicezoo.progress import SILENT, Progress
@@ -64,23 +64,21 @@ class Prediction:
             pool.shutdown(cancel_futures=True)
 
     def _predict(self, pieces: list[Piece], scanner: Scanner) -> FeatureRows:
-        strands = self._strands(pieces, scanner)
-        scans = [scanner.scan(strand.pack, self._allowed(strand.pack), self._progress) for strand in strands]
         parts = []
-        for placed, counts in scanner.executor.map(self._finish, strands, scans):
-            parts += placed
-            self.counts.update(counts)
+        for strand in self._strands(pieces, scanner):
+            selected = select(self._decode(strand.pack, scanner), strand.wanted, self._settings)
+            parts += strand.place(selected)
+            self.counts.update(selected.counts)
         self.counts.update(bases=sum(end - start for piece in pieces for start, end in piece.wanted))
-        del scans
         return np.concatenate(parts)
 
     def _strands(self, pieces: list[Piece], scanner: Scanner) -> list[Strand]:
         forward = [self._genome.fetch(self._names[contig], start, end) for contig, start, end, _ in pieces]
         return list(scanner.executor.map(partial(Strand.of, pieces, forward, self._grid), (False, True)))
 
-    def _finish(self, strand: Strand, scan: Scan) -> tuple[list[FeatureRows], Counter[str]]:
-        selected = select(decode(scan, self._model.card.calibration), strand.wanted, self._settings)
-        return strand.place(selected), selected.counts
+    def _decode(self, pack: Pack, scanner: Scanner) -> Decoded:
+        scan = scanner.scan(pack, self._allowed(pack), self._progress)
+        return decode(scan, self._model.card.calibration, scanner.executor)
 
     def _allowed(self, pack: Pack) -> Flags | None:
         if not self._settings.orf_candidates:

@@ -16,7 +16,7 @@ from splicezoo.progress import SILENT, Progress
 from splicezoo.zoo.family import Dense, Junctions
 from splicezoo.zoo.scoring import Scorer
 
-CHUNK = 64_000
+CHUNK = 48_000
 """Bases scored at once. Longer chunks fall out of the cache; shorter ones spend more on their margins."""
 
 

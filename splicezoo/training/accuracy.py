@@ -1,5 +1,7 @@
 """How a calibrated model does on held-out sequence."""
 
+from concurrent.futures import Executor
+
 import numpy as np
 
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
@@ -11,8 +13,8 @@ from splicezoo.training.calibrate import HeldOut
 from splicezoo.zoo.calibration import Calibration
 
 
-def held_out_accuracy(held_out: HeldOut, calibration: Calibration) -> dict[str, float]:
-    decoded = decode(held_out.scan, calibration)
+def held_out_accuracy(held_out: HeldOut, calibration: Calibration, executor: Executor) -> dict[str, float]:
+    decoded = decode(held_out.scan, calibration, executor)
     ranked = [ranking(held_out.are_sites(kind), decoded.sites[kind].probabilities) for kind in (DONOR, ACCEPTOR)]
     donors, acceptors, probabilities = decoded.introns
     called = best_consistent_set(decoded.introns) & (probabilities >= DEFAULT_MIN_SCORE)

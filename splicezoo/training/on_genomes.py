@@ -100,6 +100,7 @@ def train_on_genomes(
             progress.advance()
         pooled = IntronLengths.learn(np.concatenate(lengths), weights.repeat([len(some) for some in lengths]))
         calibration = calibrate(held_out, pooled)
+        metrics = {s.name: held_out_accuracy(h, calibration, pool) for s, h in zip(targets, held_out, strict=True)}
     progress.advance()
     record = {
         "data": [source.describe() for source in sources],
@@ -107,7 +108,6 @@ def train_on_genomes(
         "seed": plan.seed,
         **fit._asdict(),
     }
-    metrics = {s.name: held_out_accuracy(part, calibration) for s, part in zip(targets, held_out, strict=True)}
     return Trained(trainer, list(MOTIFS), calibration, record, metrics)
 
 

@@ -59,12 +59,12 @@ def stretch_course(
     validation: Sequence[StretchPool],
     shares: Sequence[float],
 ) -> Course:
-    """Draw from each species by its share. An epoch is one pass over the bases, up to `MAX_EPOCH_BASES`."""
+    """Draw from each species by its share. An epoch has one strand's worth of bases, up to a limit."""
     dense = design.geometry
     chances = np.array(shares) / sum(shares)
 
     step_bases = dense.rows * dense.stretch
-    steps = min(sum(pool.bases for pool in training), MAX_EPOCH_BASES * len(training)) // step_bases + 1
+    steps = min(sum(pool.bases for pool in training) // 2, MAX_EPOCH_BASES * len(training)) // step_bases + 1
     checks = (
         min(sum(pool.bases for pool in validation), max(steps * step_bases // 16, _VALIDATION_BASES)) // step_bases + 1
     )

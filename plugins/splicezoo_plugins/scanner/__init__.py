@@ -26,6 +26,6 @@ def splicezoo_families() -> list[Family]:
                 "head": Option(64, 4, 256),
             },
             training=Training(optimizer="muon", learning_rate=0.003, weight_decay=0.2),
-            dense=Dense(grid=96, context=2016, track_step=CELL),
+            dense=Dense(grid=96, context=1536, track_step=CELL),
         )
     ]
