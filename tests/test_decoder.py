@@ -11,8 +11,9 @@ from splicezoo.genome.bases import decode, encode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
 from splicezoo.genome.orfs import STOP_CODONS
 from splicezoo.prediction.consistent import best_consistent_set
-from splicezoo.prediction.decode import Introns, Lattice
+from splicezoo.prediction.decode import Introns
 from splicezoo.prediction.evidence import state_scores, track_evidence
+from splicezoo.prediction.lattice import Lattice
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.parse import IN_INTRON, MIN_POSTERIOR, OUTSIDE
 from splicezoo.prediction.scan import Candidates, Scan

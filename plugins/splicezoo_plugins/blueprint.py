@@ -13,6 +13,9 @@ SUMMARIES = {
     "blstm": "Stacked bidirectional LSTMs, 2 units a direction",
     "bgru": "Stacked bidirectional GRUs, 2 units a direction",
 }
+CONVOLUTIONAL = Training(learning_rate=0.005, batch_size=32, epochs=40)
+RECURRENT = Training(learning_rate=0.03, batch_size=128, epochs=24, xla=True)
+"""A recurrent step costs nearly the same whatever its batch, so these take few large ones."""
 
 
 def block(name: str) -> Any:
@@ -49,7 +52,7 @@ def splicezoo_families() -> list[Family]:
             builder=partial(build, name),
             encoder=one_hot,
             options={"depth": Option(1, 1, 64, sweep=(1, 2, 3, 4, 5)), "window": Option(140, 14, 2000)},
-            training=Training(learning_rate=0.02, batch_size=128, epochs=24, xla=name != "cnn"),
+            training=CONVOLUTIONAL if name == "cnn" else RECURRENT,
         )
         for name, summary in SUMMARIES.items()
     ]

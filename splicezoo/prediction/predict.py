@@ -14,7 +14,8 @@ from splicezoo.genome.fasta import Genome
 from splicezoo.genome.features import FeatureRows, Features
 from splicezoo.genome.orfs import find_orfs
 from splicezoo.genome.regions import Regions
-from splicezoo.prediction.decode import Decoded, ceiling_outside_events, decode, logit_floor
+from splicezoo.prediction.decode import Decoded, decode
+from splicezoo.prediction.lattice import ceiling_outside_events, logit_floor
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.pieces import Piece, Strand, batches
 from splicezoo.prediction.scan import CHUNK, Scanner

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from splicezoo.datasets.labels import Labelled
 from splicezoo.genome.bases import Flags, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.prediction.decode import Lattice
+from splicezoo.prediction.lattice import Lattice
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.scan import Scan, Scanner
 from splicezoo.training.logistic import Logistic, fit_logistic
@@ -23,7 +23,7 @@ from splicezoo.zoo.calibration import (
 )
 
 _MIN_SLOPE = 0.05
-_SEARCH_STEPS = ParseWeights(0.3, 0.3, 1.5, 1.5, 2.0, 0.7, 1.0)
+_SEARCH_STEPS = ParseWeights(0.3, 0.3, 1.5, 2.5, 2.0, 0.7, 1.0)
 """How far each weight is expected to stray from its default. The track weights are searched as logarithms."""
 _SEARCH_BUDGET = 90
 
@@ -79,11 +79,12 @@ def _fit_odds(held_out: Sequence[HeldOut], kind: int) -> tuple[float, float]:
 def _fit_sites(held_out: Sequence[HeldOut], lattices: list[Lattice], calibration: Calibration) -> Calibration:
     pairs = list(zip(held_out, lattices, strict=True))
     slots = [np.concatenate(list(lattice.slots.values())) for lattice in lattices]
-    log_odds = np.concatenate([lattice.log_odds[at] for lattice, at in zip(lattices, slots, strict=True)])
     labels = np.concatenate(
         [part.are_sites(kind)[lattice.chosen[kind]] for part, lattice in pairs for kind in lattice.slots]
     )
     weights = np.repeat([part.weight for part in held_out], [len(at) for at in slots])
+
+    fits: list[Logistic] = []
 
     def with_parse(steps: Doubles) -> Calibration:
         moves, defaults = steps * _SEARCH_STEPS, np.array(ParseWeights())
@@ -91,14 +92,19 @@ def _fit_sites(held_out: Sequence[HeldOut], lattices: list[Lattice], calibration
         return replace(calibration, parse=ParseWeights(*values.tolist()))
 
     def blend(trial: Calibration) -> Logistic:
-        shares = [lattice.parse(trial).events[at] for lattice, at in zip(lattices, slots, strict=True)]
-        features = site_features(log_odds, np.concatenate(shares))
-        return fit_logistic(features, labels, weights, prior=calibration.site_weights)
+        features = []
+        for lattice, at in zip(lattices, slots, strict=True):
+            used = lattice.parse(trial).events
+            features.append(site_features(lattice.log_odds[at], used[at], lattice.neighbours(used)[:, at]))
+        x = list(np.concatenate(features, axis=1))
+        fits.append(fit_logistic(x, labels, weights, calibration.site_weights, fits[-1].weights if fits else None))
+        return fits[-1]
 
     search = minimize(
         lambda steps: blend(with_parse(steps)).loss + steps @ steps,
         np.zeros(len(_SEARCH_STEPS)),
         method="COBYQA",
+        bounds=[(-2.3, 4)] * len(_SEARCH_STEPS),  # the weights of sites and lengths stay positive
         options={"maxfev": _SEARCH_BUDGET, "final_tr_radius": 0.05},
     )
     best = with_parse(search.x)
@@ -109,7 +115,7 @@ def _fit_introns(held_out: Sequence[HeldOut], lattices: list[Lattice], calibrati
     features, labels, weights = [], [], []
     for part, lattice in zip(held_out, lattices, strict=True):
         used, donors, acceptors, shares = lattice.parse(calibration)
-        sites = calibration.site_probabilities(lattice.log_odds, used)
+        sites = calibration.site_probabilities(lattice.log_odds, used, lattice.neighbours(used))
         features.append(intron_features(shares, sites[donors], sites[acceptors]))
         labels.append(part.are_introns(lattice.events.positions[donors], lattice.events.positions[acceptors]))
         weights.append(np.full(len(shares), part.weight))

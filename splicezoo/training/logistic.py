@@ -9,6 +9,8 @@ from scipy.optimize import minimize
 from splicezoo.genome.bases import Flags
 from splicezoo.zoo.calibration import Doubles, sigmoid
 
+_PULL = 2.0
+
 
 class Logistic(NamedTuple):
     weights: list[float]
@@ -17,11 +19,15 @@ class Logistic(NamedTuple):
 
 
 def fit_logistic(
-    features: Sequence[Doubles], labels: Flags, weights: Doubles, prior: Sequence[float], pull: float = 2.0
+    features: Sequence[Doubles],
+    labels: Flags,
+    weights: Doubles,
+    prior: Sequence[float],
+    start: Sequence[float] | None = None,
 ) -> Logistic:
     """Pull the weights towards `prior`, which scikit-learn cannot, so that a few examples change them little."""
     x = np.stack([*features, np.ones(len(labels))])
-    stiffness = np.append(np.full(len(features), pull), 0.01)
+    stiffness = np.append(np.full(len(features), _PULL), 0.01)
 
     def loss_and_gradient(w: Doubles) -> tuple[float, Doubles]:
         z, off = w @ x, w - prior
@@ -32,5 +38,5 @@ def fit_logistic(
         p = sigmoid(w @ x)
         return np.asarray((x * (weights * p * (1 - p))) @ x.T + np.diag(2 * stiffness))
 
-    best = minimize(loss_and_gradient, prior, jac=True, hess=hessian, method="trust-exact", tol=1e-2)
+    best = minimize(loss_and_gradient, start or prior, jac=True, hess=hessian, method="trust-exact", tol=1e-2)
     return Logistic(best.x.tolist(), float(best.fun))

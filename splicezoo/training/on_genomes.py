@@ -89,8 +89,7 @@ def train_on_genomes(
 
     targets = calibrate_on or sources
     lengths = [source.intron_lengths for source in targets]
-    # A species with many introns counts for more than one with few, but not in proportion.
-    weights = np.array([len(some) for some in lengths]) ** -0.5
+    weights = 1 / np.array([len(some) for some in lengths])  # every species counts the same
     weights /= weights.mean()
     progress.start("Calibrating", len(targets) + 1)
     with ThreadPoolExecutor(plan.threads) as pool, threadpool_limits(1):

@@ -33,7 +33,7 @@ def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) 
         [1.0, 1.0],
         [_shift(training, kind, motifs) for kind in (DONOR, ACCEPTOR)],
         IntronLengths.learn(np.geomspace(50, 20_000, 50).astype(np.int64)),  # windows do not tell: a broad guess
-        ParseWeights(length=1.0),
+        ParseWeights(site=1.0, length=1.0, other_intron=0.0),
     )
     record = {
         "data": [{"name": dataset.name, "windows": len(training), "validation_windows": len(validation)}],

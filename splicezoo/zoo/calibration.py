@@ -17,6 +17,8 @@ Doubles: TypeAlias = NDArray[np.float64]
 MAX_INTRON = 250_000
 _KNOTS = np.linspace(np.log(MIN_INTRON), np.log(MAX_INTRON), 160)
 _EPSILON = 1e-4
+NEIGHBOURHOODS = (60, 500, 3_000, 15_000)
+"""Distances within which other likely sites speak for a site, or compete with it."""
 
 
 def sigmoid(logits: Doubles) -> Doubles:
@@ -63,11 +65,11 @@ class IntronLengths:
 class ParseWeights(NamedTuple):
     """How much each kind of evidence counts when the decoder weighs gene structures against each other."""
 
-    site: float = 1.0
+    site: float = 0.9
     length: float = 0.8
-    coding_intron: float = 2.5
-    other_intron: float = 0.0
-    gene: float = -4.0
+    coding_intron: float = 2.0
+    other_intron: float = -1.0
+    gene: float = -5.0
     exon_track: float = 0.03
     intron_track: float = 0.004
 
@@ -82,7 +84,7 @@ class Calibration:
     """Of the donor's and the acceptor's log odds, from the network's logit alone."""
     intron_lengths: IntronLengths
     parse: ParseWeights = field(default_factory=ParseWeights)
-    site_weights: Sequence[float] = (1.0, 0.0, 0.0, 0.0)
+    site_weights: Sequence[float] = (1.0, 0.0, 0.0, *[0.0] * len(NEIGHBOURHOODS), 0.0)
     intron_weights: Sequence[float] = (1.0, -1.0, 0.0, 0.0, 0.0)
 
     @classmethod
@@ -107,8 +109,12 @@ class Calibration:
     def log_odds(self, kind: int, logits: NDArray[np.float32]) -> Doubles:
         return logits.astype(np.float64) * self.slopes[kind - DONOR] + self.intercepts[kind - DONOR]
 
-    def site_probabilities(self, log_odds: Doubles, posterior: Doubles) -> Doubles:
-        return _logistic(site_features(log_odds, posterior), self.site_weights)
+    def site_probabilities(self, log_odds: Doubles, posterior: Doubles, neighbours: Doubles) -> Doubles:
+        return _logistic(site_features(log_odds, posterior, neighbours), self.site_weights)
+
+    def lone_site_probabilities(self, log_odds: Doubles) -> Doubles:
+        """For candidates too weak to take part in gene structures."""
+        return self.site_probabilities(log_odds, np.zeros(1), np.zeros((len(NEIGHBOURHOODS), 1)))
 
     def intron_probabilities(self, posterior: Doubles, donor: Doubles, acceptor: Doubles) -> Doubles:
         """An intron is never more probable than either of its ends."""
@@ -116,9 +122,9 @@ class Calibration:
         return np.asarray(np.minimum(fitted, np.minimum(donor, acceptor)))
 
 
-def site_features(log_odds: Doubles, posterior: Doubles) -> list[Doubles]:
-    """The network's own odds, and the share of gene structures that use the site."""
-    return [log_odds, *_log_shares(posterior)]
+def site_features(log_odds: Doubles, posterior: Doubles, neighbours: Doubles) -> list[Doubles]:
+    """The network's own odds, the share of gene structures that use the site, and the likely sites around it."""
+    return [log_odds, *_log_shares(posterior), *np.log1p(10 * neighbours)]
 
 
 def intron_features(posterior: Doubles, donor: Doubles, acceptor: Doubles) -> list[Doubles]:
