@@ -54,6 +54,7 @@ def test_the_truth_scores_one_however_it_is_saved(compare, write, true_sites):
     for content in (
         table(true_sites, ","),
         table(true_sites, " "),
+        table(true_sites, " \t "),
         "My sites\r\n\r\n" + table(shouted, ";", "\r\n\r\n"),
     ):
         assert compare(write("messy", content)) == clean

@@ -100,5 +100,5 @@ def command(
         shown["seconds"] = shown["seconds"].map("{:.0f}".format, na_action="ignore")
         print_table(_SHOWN, shown.where(shown.notna(), None).to_numpy().tolist())
         evaluation.export_winner(standings, out, hardware, reporter)
-    scan = ["splicezoo", "predict", fasta or "genome.fa", "--model", str(out / BEST)]
+    scan = ["splicezoo", "predict", fasta or str(example.GENOME), "--model", str(out / BEST)]
     click.echo(f"Wrote {', '.join(RUN_FILES)} to {out}. To scan with the winner:\n  {shlex.join(scan)}", err=True)

@@ -71,6 +71,8 @@ def _read_sites(path: PathLike, header_line: int, names: list[str], separator: s
             ).dropna(how="all")
         except (pd.errors.ParserError, ValueError) as error:
             raise SpliceZooError(f"{path}: {' '.join(str(error).split())}") from error
+    for column in ("seqid", "strand", "kind"):
+        table[column] = table[column].map(str.strip, na_action="ignore")
     table["line"] = table.index + header_line + 1
     table["kind"] = table["kind"].map(lambda name: {"donor": DONOR, "acceptor": ACCEPTOR}.get(str(name).lower()))
     table["kind"] = table["kind"].astype(float)

@@ -1,5 +1,7 @@
 """What a network's tracks say for and against each state of the decoder."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -44,4 +46,5 @@ def state_scores(evidence: NDArray[np.int64], weights: ParseWeights) -> Doubles:
     mixing[[0, 1, 2], [0, 1, 2]] = exon
     mixing[3:5, 3] = mixing[5:7, 4] = exon - intron, intron
     scores = evidence @ (mixing / UNITS_PER_NAT)
-    return np.asarray(scores - scores.max(axis=1, keepdims=True))
+    scores -= reduce(np.maximum, scores.T)[:, None]  # far quicker than a maximum along a short axis
+    return np.asarray(scores)

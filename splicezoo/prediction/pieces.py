@@ -1,6 +1,6 @@
 """Dividing a genome into batches of work, and placing a batch's results back on the genome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Piece(NamedTuple):
     contig: int
     start: int
     end: int
-    wanted: list[list[int]]
+    wanted: Sequence[Sequence[int]]
     """The intervals of the contig to report."""
 
 
@@ -33,7 +33,7 @@ def batches(genome: Genome, regions: Regions | None, grid: int) -> Iterator[list
     size = 0
     for contig, (name, length) in enumerate(genome.lengths.items()):
         if regions is None:
-            batch.append(Piece(contig, 0, length, [[0, length]]))
+            batch.append(Piece(contig, 0, length, ((0, length),)))
             size += length + grid
         elif name in regions:
             pieces = list(_around(contig, length, regions[name], grid))

@@ -25,15 +25,12 @@ class LiteRun:
     def __init__(self, content: bytes) -> None:
         self._content = content
         self._local = threading.local()
-        with native_logs_hidden():
-            self._interpreter()
 
     def _interpreter(self) -> Any:
         if not hasattr(self._local, "interpreter"):
             from ai_edge_litert.interpreter import Interpreter
 
             interpreter = Interpreter(model_content=self._content, num_threads=1)
-            interpreter.allocate_tensors()
             self._inputs = [tensor["index"] for tensor in interpreter.get_input_details()]
             self._outputs = [tensor["index"] for tensor in interpreter.get_output_details()]
             self._local.interpreter = interpreter

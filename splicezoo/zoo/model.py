@@ -12,7 +12,7 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, whole_file
 from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.card import Card
-from splicezoo.zoo.engine import Hardware, start_keras
+from splicezoo.zoo.engine import Hardware, native_logs_hidden, start_keras
 from splicezoo.zoo.family import KerasModel
 from splicezoo.zoo.litert import LiteRun, convert
 from splicezoo.zoo.modelfile import read_card, read_weights
@@ -84,7 +84,8 @@ class Model:
 
     def _checked(self, content: bytes) -> Runtime | None:
         scorer = Scorer(self.design, LiteRun(content))
-        return Runtime(scorer, "LiteRT on the CPU") if passes_probe(scorer, self.card) else None
+        with native_logs_hidden():
+            return Runtime(scorer, "LiteRT on the CPU") if passes_probe(scorer, self.card) else None
 
 
 def open_model(name: PathLike) -> Model:
