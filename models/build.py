@@ -1,6 +1,6 @@
 """Rebuild bundled models from the shared genomes: python models/build.py DATA general pombe ...
 
-A species model starts from `general`, so rebuild that first.
+With no name it builds them all. A model's parent is built first if it is missing.
 """
 
 import time
@@ -16,8 +16,9 @@ from splicezoo.cli.display import Reporter, print_accuracy
 from splicezoo.genome.annotated import read_annotated_genome
 from splicezoo.genome.intervals import as_intervals, merge
 from splicezoo.genome.regions import read_regions
-from splicezoo.training.on_genomes import Plan, Source, train_on_genomes
-from splicezoo.zoo.bundled import BUNDLED, DEFAULT_MODEL, bundled_models
+from splicezoo.training.on_genomes import Plan, train_on_genomes
+from splicezoo.training.source import Source
+from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.family import KerasModel
 from splicezoo.zoo.litert import convert
@@ -26,6 +27,7 @@ from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design
 
 CHECKPOINTS = Path(__file__).with_name("checkpoints")
+BASE = "base"  # the first, long run. It is not bundled.
 INCOMPLETE = "taphrina_deformans"  # its annotation misses many introns, so it would skew a calibration
 EXAMPLE_STRETCH = {"drosophila_melanogaster": ("chr2R", 3_200_000, 4_200_000)}
 
@@ -46,19 +48,25 @@ SHARES = {
 
 
 class Recipe(NamedTuple):
+    parent: str | None
     shares: dict[str, int]
+    """A model of one species lists it first, and is calibrated on it alone."""
     epochs: int
-    calibrated_on: list[str]
+    learning_rate: float
     weight_decay: float
     rows: int = 16
 
 
-def species(name: str, epochs: int, **others: int) -> Recipe:
-    return Recipe({name: 100 - sum(others.values()), **others}, epochs, [name], 0.2)
-
-
 RECIPES = {
-    DEFAULT_MODEL: Recipe(SHARES, 44, [name for name in SHARES if name != INCOMPLETE], weight_decay=0.05, rows=24),
+    BASE: Recipe(None, SHARES, 44, 0.003, 0.05, rows=24),
+    "general": Recipe(BASE, SHARES, 18, 0.0007, 0.05, rows=24),
+    "human": Recipe(BASE, {"homo_sapiens": 88, "mus_musculus": 12}, 100, 0.0007, 0.1),
+    "arabidopsis": Recipe("general", {"arabidopsis_thaliana": 100}, 80, 0.0006, 0.1),
+    "fly": Recipe("general", {"drosophila_melanogaster": 100}, 60, 0.0006, 0.1),
+    "worm": Recipe("general", {"caenorhabditis_elegans": 100}, 60, 0.0006, 0.1),
+    "pombe": Recipe("general", {"schizosaccharomyces_pombe": 100}, 24, 0.0006, 0.2),
+    "plasmodium": Recipe("general", {"plasmodium_falciparum": 100}, 16, 0.0005, 0.2),
+    "cryptosporidium": Recipe("general", {"cryptosporidium_parvum": 100}, 8, 0.0005, 0.2),
 }
 
 
@@ -72,28 +80,34 @@ def read_source(folder: Path) -> Source:
     return Source.of(replace(genome, name=folder.name), excluded)
 
 
+def path_of(name: str) -> Path:
+    return (CHECKPOINTS if name == BASE else BUNDLED) / f"{name}.h5"
+
+
 def build(name: str, data: Path, threads: int) -> None:
-    recipe, started = RECIPES[name], time.monotonic()
-    sources = {species: read_source(data / "genomes" / species) for species in recipe.shares}
+    recipe = RECIPES[name]
+    if recipe.parent and not path_of(recipe.parent).exists():
+        build(recipe.parent, data, threads)
+    started = time.monotonic()
+    sources = [read_source(data / "genomes" / species) for species in recipe.shares]
+    targets = [source for source in sources if source.name != INCOMPLETE] if recipe.shares is SHARES else sources[:1]
     scanner = discover().family("scanner")
     assert scanner.dense
     # These runs are as long as their recipe says, and still keep their best epoch.
     training = replace(scanner.training, weight_decay=recipe.weight_decay, patience=recipe.epochs)
     scanner = replace(scanner, training=training, dense=replace(scanner.dense, rows=recipe.rows))
-    parent = None if name == DEFAULT_MODEL else open_model(DEFAULT_MODEL)
-    plan = Plan(Design(scanner, scanner.configure()), recipe.epochs, parent, threads=threads)
+    parent = open_model(path_of(recipe.parent)) if recipe.parent else None
+    plan = Plan(Design(scanner, scanner.configure()), recipe.epochs, parent, 0, threads, recipe.learning_rate)
 
     def checkpoint(network: KerasModel, epoch: int, loss: float) -> None:
-        CHECKPOINTS.mkdir(exist_ok=True)
         network.save_weights(CHECKPOINTS / f"{name}.weights.h5")
         click.echo(f"{name}, epoch {epoch}: validation loss {loss:.4f}, {time.monotonic() - started:.0f} s", err=True)
 
     with Reporter() as reporter:
-        targets = [sources[species] for species in recipe.calibrated_on]
-        shares = list(recipe.shares.values())
-        trained = train_on_genomes(plan, list(sources.values()), shares, targets, reporter, checkpoint)
-    trained.save(BUNDLED / f"{name}.h5")
-    (BUNDLED / open_model(name).lite_name()).write_bytes(convert(trained.trainer.network))
+        trained = train_on_genomes(plan, sources, list(recipe.shares.values()), targets, reporter, checkpoint)
+    trained.save(path_of(name))
+    if name != BASE:
+        (BUNDLED / open_model(name).lite_name()).write_bytes(convert(trained.trainer.network))
     print_accuracy(trained.metrics)
 
 
@@ -105,6 +119,7 @@ def build(name: str, data: Path, threads: int) -> None:
 def main(data: Path, names: tuple[str, ...], **settings: Any) -> None:
     hardware = Hardware(**settings)
     start_keras(hardware)
+    CHECKPOINTS.mkdir(exist_ok=True)
     for name in names or RECIPES:
         build(name, data, hardware.threads)
     current = {open_model(name).lite_name() for name in bundled_models()}

@@ -1,15 +1,13 @@
 """Opening users' files, and writing ours whole or not at all."""
 
 import os
+import re
 import secrets
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from lzma import LZMAError
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from splicezoo.errors import SpliceZooError
@@ -25,13 +23,17 @@ def read_text(path: PathLike) -> Iterator[IO[str]]:
             yield handle
     except OSError as error:
         raise SpliceZooError(f"{path}: {error.strerror or error}") from error
-    except (EOFError, LZMAError, zlib.error, IsalError) as error:  # type: ignore[misc]
+    except Exception as error:
+        # Each decompressor has its own error class, and xopen picks among those that are installed.
+        if not isinstance(error, EOFError) and not re.search("zlib|gzip|lzma|zstd", type(error).__module__):
+            raise
         raise SpliceZooError(f"{path}: the compressed file is cut off or damaged ({error})") from error
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = (), *, replace: bool = True) -> None:
     """Refuse an output that could not be written or would destroy something, before any work is done."""
     target = Path(path)
+    inputs = ["/dev/stdin" if source == "-" else source for source in inputs]
     if target.is_dir():
         raise SpliceZooError(f"{path}: is a folder; give the name of a file")
     if not target.exists():

@@ -29,6 +29,9 @@ CLEAN = rows("exon", "Parent=t")
         rows("Exon", "parent=t,u", ((51, 60), (11, 20))),
         rows("exon", "Parent=t", seqid="chr1"),
         rows("CDS", "ID=shared"),
+        rows("five_prime_UTR", "Parent=t", ((11, 20), (51, 54))) + rows("CDS", "Parent=t", [(55, 60)]),
+        rows("CDS", "Parent=t", [(11, 20)]) + rows("stop_codon", "Parent=t", [(51, 53)]),
+        rows("exon", 'gene_id "a"; transcript_id "1";') + rows("exon", 'gene_id "b"; transcript_id "1";', [(78, 80)]),
         rows("CDS", 'gene_id "g;1"; transcript_id "";'),
         rows("exon", 'note "a; transcript_id b"; transcript_id "t";'),
         rows("exon", '"gene_id ""g""; transcript_id ""t"";"'),
@@ -49,6 +52,7 @@ def test_dialects_give_the_same_intron(write, content):
     [
         ("", "no exon or CDS rows"),
         (GENOME, "arguments swapped"),
+        ("1\tx\texon\t5\n" + CLEAN, "line 1: expected the 9 columns"),
         (CLEAN + "1\tx\texon\t5\n", "line 3: expected the 9 columns"),
         (rows("exon", "Parent=t", [(20, 11)]), "line 1: 20-11 is not a 1-based range"),
         (rows("exon", "."), "no Parent or transcript_id"),
@@ -89,6 +93,8 @@ def test_regions_as_people_save_them(write, content):
     [
         ("", "no BED rows"),
         ("1\t5\t1,000\n1\t1\t2\n", "line 1: expected a BED row"),
+        ("chr1:5-20\n1\t1\t2\n", "line 1: expected a BED row"),
+        ("chr1\t-1\t20\n1\t1\t2\n", "line 1: expected a BED row"),
         ("1:5-20\n1\t1\t2\n", "line 1: expected a BED row"),
         ("1\t5\t20\n2\t5\t20\n", "line 2: the genome has no '2'"),
         ("1\t20\t5\n", "line 1: 20-5 covers none"),

@@ -1,5 +1,7 @@
 import gzip
+import json
 import os
+import re
 import subprocess
 import sys
 
@@ -44,6 +46,7 @@ def run(tmp_path):
         ("evaluate --family cn", 1, "no family named 'cn'; installed: cnn"),
         ("evaluate --all --dataset missing", 1, "no such dataset"),
         ("evaluate --all --genome good.fa --annotation empty.fa", 1, "no exon or CDS rows"),
+        ("evaluate --all --out good.fa/run", 1, "good.fa/run: Not a directory"),
         ("evaluate --all --folds 500", 1, "too few genes"),
         ("train good.fa good.fa -o out", 1, "arguments swapped"),
         ("train good.fa late.fa -o empty.fa", 1, "pass --force"),
@@ -69,6 +72,19 @@ def test_a_bundled_model_scans_standard_input_without_tensorflow(run):
     piped = run("predict", "-", "--device", "cpu", input=example.GENOME.read_bytes())
     assert piped.stdout == run("predict", example.GENOME, "--device", "cpu").stdout
     assert piped.stdout.count(b"\tintron\t") > 500 and piped.stderr.count(b"\n") == 2
+
+
+def test_predictions_can_be_piped_into_compare(run):
+    for name in ("gff3", "bed", "sites"):
+        predictions = run("predict", example.GENOME, "--format", name, "-o", "/dev/stdout").stdout
+        result = run("compare", "-", example.ANNOTATION, "--genome", example.GENOME, "--json", input=predictions)
+        report = json.loads(result.stdout)
+        assert report["sites"]["donor"]["predicted"] == len(re.findall(b"\t(donor|five_prime)", predictions))
+
+
+def test_an_output_never_replaces_standard_input(run, write):
+    with write("in.fa", GOOD).open() as genome:
+        assert b"is also an input" in run("predict", "-", "-o", "in.fa", stdin=genome).stderr
 
 
 def test_a_closed_pipe_is_quiet():

@@ -17,6 +17,7 @@ from splicezoo.zoo.scoring import Design
 FAMILIES = discover().families
 
 THIRD_PARTY = """
+import os
 from dataclasses import replace
 from splicezoo.plugin import hookimpl
 from splicezoo_plugins import linear
@@ -24,7 +25,11 @@ from splicezoo_plugins import linear
 @hookimpl
 def splicezoo_families():
     [family] = linear.splicezoo_families()
-    return [replace(family, name="mine"), replace(family, name="cursed", builder=lambda options: 1 / 0)]
+    return [
+        replace(family, name="mine", revision=int(os.environ["REVISION"]), older=(replace(family, name="mine"),)),
+        replace(family, name="cursed", builder=lambda options: 1 / 0),
+        replace(family, name="deadly", builder=lambda options: os._exit(9)),
+    ]
 """
 
 
@@ -81,8 +86,8 @@ def test_a_third_party_family_competes_and_broken_ones_are_named(tmp_path):
     (tmp_path / "extra-1.dist-info/METADATA").write_text("Name: extra\nVersion: 1\n")
     (tmp_path / "extra-1.dist-info/entry_points.txt").write_text("[splicezoo]\ngood = extra\nbad = no_such_module\n")
 
-    def run(*arguments, plugin=True):
-        environment = os.environ | {"PYTHONPATH": str(tmp_path) if plugin else ""}
+    def run(*arguments, plugin=True, revision=1):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path) if plugin else "", "REVISION": str(revision)}
         command = [sys.executable, "-m", "splicezoo", *map(str, arguments)]
         return subprocess.run(command, env=environment, capture_output=True, text=True)
 
@@ -90,8 +95,29 @@ def test_a_third_party_family_competes_and_broken_ones_are_named(tmp_path):
     assert {"mine", "cnn"} <= {family["name"] for family in json.loads(listed.stdout)["families"]}
     assert "plugin bad (extra) failed: ModuleNotFoundError" in listed.stderr
 
-    evaluated = run("evaluate", "--family", "cursed", "mine", "--folds", 2, "--epochs", 2, "--out", tmp_path / "run")
+    evaluated = run(
+        "evaluate",
+        "--family",
+        "deadly",
+        "cursed",
+        "mine",
+        "--threads",
+        1,
+        "--folds",
+        2,
+        "--epochs",
+        2,
+        "--out",
+        tmp_path / "run",
+    )
     assert evaluated.returncode == 0, evaluated.stderr
-    assert "cursed failed: ZeroDivisionError" in evaluated.stderr
-    assert [line.split(",")[0] for line in (tmp_path / "run/leaderboard.csv").open()] == ["family", "mine", "cursed"]
+    assert "the builder of cursed failed: ZeroDivisionError" in evaluated.stderr
+    assert "deadly failed: its worker process died" in evaluated.stderr
+    assert [line.split(",")[0] for line in (tmp_path / "run/leaderboard.csv").open()] == [
+        "family",
+        "mine",
+        "deadly",
+        "cursed",
+    ]
+    assert run("info", tmp_path / "run/best.h5", revision=2).returncode == 0
     assert "needs the package extra" in run("info", tmp_path / "run/best.h5", plugin=False).stderr

@@ -40,14 +40,16 @@ def test_ordinary_files_read_as_the_clean_one(write, content):
         ("<!DOCTYPE html>\n", "line 1: this looks like HTML"),
         ("@read\nACGT\n+\n>III\n", "line 1: this looks like FASTQ"),
         ("##gff-version 3\n", "arguments swapped"),
-        (">a\nACGT\n>p\nMKVLE\n", "line 3: record 'p' is not DNA or RNA: it has 'L' at base 4"),
+        (">a\nACGT\n>p\nMKVLE\n", "line 3: the record 'p' that starts here is not DNA or RNA: it has 'L' at base 4"),
         (">a\nAC\n>a again\nGT\n", "line 3: the name 'a' is also on line 1"),
         (">a\nAC>b\nGT\n", "has '>' at base 3"),
         ("ACGT\n>a\nACGT\n", "line 1: sequence comes before"),
         (">\nACGT\n", "the header has no name"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off"),
         (gzip.compress(CLEAN.encode())[:10] + b"\xff" * 40, "damaged"),
+        (b"\x28\xb5\x2f\xfd" + b"\xff" * 40, "damaged"),
     ],
+    ids=lambda value: "bytes" if isinstance(value, bytes) else None,
 )
 def test_bad_files_name_the_cause(write, content, message):
     with pytest.raises(SpliceZooError, match=message):

@@ -8,7 +8,8 @@ import pytest
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import encode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIFS, find_candidates
-from splicezoo.training.on_genomes import Plan, Source, train_on_genomes
+from splicezoo.training.on_genomes import Plan, train_on_genomes
+from splicezoo.training.source import Source, ancestry
 from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.engine import Hardware
 from splicezoo.zoo.family import Junctions
@@ -58,7 +59,7 @@ def test_bundled_models_are_small_and_their_litert_form_equals_keras(keras, lett
 
 @pytest.mark.parametrize("name", bundled_models())
 def test_bundled_models_kept_out_the_test_regions_and_the_example(shared, name):
-    for data in open_model(name).card.training["data"]:
+    for data in ancestry(open_model(name)):
         test = shared / "genomes" / data["name"] / "test.bed"
         rows = [line.split() for line in test.read_text().splitlines()] if test.exists() else []
         rows += [["chr2R", "3200000", "4200000"]] * data["name"].startswith("drosophila")

@@ -1,12 +1,16 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from splicezoo.datasets import example
+from splicezoo.datasets.blocks import total_bases
 from splicezoo.datasets.dataset import genome_dataset
 from splicezoo.evaluation.folds import run_folds
+from splicezoo.genome.intervals import as_intervals, contain, merge
+from splicezoo.training.source import Source
 from splicezoo.zoo.model import open_model
 from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design
@@ -34,6 +38,16 @@ def test_tuning_starts_from_the_parent_and_learns_the_intron_lengths(splicezoo, 
     median = np.median([end - start for name in fly.contigs for start, end, _ in fly.introns(name)])
     assert card.calibration.intron_lengths.quantile(0.5) == pytest.approx(median, rel=0.3)
     assert "general.h5" in splicezoo("info", output).stdout
+
+
+def test_tuning_validates_only_on_sequence_that_the_parent_never_trained_on(fly, cnn_model):
+    parent, [name] = open_model(cnn_model), fly.contigs
+    renamed = replace(fly, contigs={"x": fly.contigs[name]}, transcripts={"x": fly.transcripts[name]})
+    split = Source.of(renamed, {"x": np.array([[0, 123_456]])}, parent).split
+    unseen = as_intervals([block[1:] for block in parent.card.training["data"][0]["validation"]])
+    assert contain(unseen, *as_intervals([block[1:] for block in split.validation]).T).all()
+    assert merge(as_intervals([b[1:] for b in split.training + split.validation])).tolist() == [[123_456, 1_000_000]]
+    assert total_bases(split.training + split.validation) == 1_000_000 - 123_456
 
 
 def test_a_fold_does_not_depend_on_the_folds_before_it(keras, fly):

@@ -32,6 +32,8 @@ class Commands(click.Group):
         except (SpliceZooError, OSError) as error:
             if ctx.params["debug"]:
                 raise
+            if isinstance(error, OSError) and error.filename:
+                raise click.ClickException(f"{error.filename}: {error.strerror}") from error
             raise click.ClickException(str(error)) from error
 
 

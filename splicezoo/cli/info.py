@@ -1,7 +1,6 @@
 """splicezoo info"""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -39,18 +38,22 @@ def command(model: str, as_json: bool) -> None:
     }
     print_table(["", ""], facts.items())
     click.echo()
-    print_table(["data", "trained on", "validated on", "excluded (BED)"], map(list, map(_data, card.training["data"])))
+    rows = [_data(data) for data in card.training["data"]]
+    rows += [_data(data, " (inherited)") for data in card.training["inherited_data"]]
+    print_table(["data", "trained on", "validated on", "excluded (BED)"], rows)
     click.echo()
     print_accuracy(card.metrics)
 
 
-def _data(data: dict[str, Any]) -> Iterator[str]:
-    yield data["name"]
+def _data(data: dict[str, Any], suffix: str = "") -> list[str]:
+    name = data["name"] + suffix
     if "windows" in data:
-        yield from (f"{data['windows']:,} windows", f"{data['validation_windows']:,} windows", "-")
-        return
-    yield f"{data['bases'] / 1e6:.1f} Mb, {data['introns']:,} introns"
-    yield f"{data['validation_bases'] / 1e6:.1f} Mb in {len(data['validation'])} blocks"
+        return [name, f"{data['windows']:,} windows", f"{data['validation_windows']:,} windows", "-"]
     regions = [f"{name}:{start}-{end}" for name, start, end in data["excluded"]]
     more = f" and {len(regions) - _REGIONS_SHOWN} more" if len(regions) > _REGIONS_SHOWN else ""
-    yield ", ".join(regions[:_REGIONS_SHOWN]) + more or "-"
+    return [
+        name,
+        f"{data['bases'] / 1e6:.1f} Mb, {data['introns']:,} introns",
+        f"{data['validation_bases'] / 1e6:.1f} Mb in {len(data['validation'])} blocks",
+        ", ".join(regions[:_REGIONS_SHOWN]) + more or "-",
+    ]

@@ -74,7 +74,8 @@ def command(
         raise click.BadParameter("it is not a number", param_hint="'--min-score'")
     settings = Settings(min_score, intron_len, alternatives, candidates == "orf")
     opened = open_model(model)
-    if output != "-":
+    to_stdout = output in ("-", "/dev/stdout", "/dev/fd/1")  # opening these again would empty an appended file
+    if not to_stdout:
         check_output(output, [fasta, regions, opened.path])
     with ExitStack() as stack:
         reporter, genome = stack.enter_context(Reporter()), stack.enter_context(Genome(fasta))
@@ -83,7 +84,7 @@ def command(
         from splicezoo.prediction.predict import Prediction
 
         prediction = Prediction(genome, opened, settings, Hardware(**hardware), wanted, reporter)
-        if output == "-":
+        if to_stdout:
             out = sys.stdout
         else:
             out = stack.enter_context(xopen(stack.enter_context(whole_file(output)), "wt", newline="\n", threads=0))
@@ -109,4 +110,4 @@ def _findings(counts: Counter[str], settings: Settings) -> Iterator[str]:
     elif counts["hidden_by_score"]:
         yield f"No intron reached --min-score {settings.min_score:g}; {counts['hidden_by_score']:,} scored lower."
     else:
-        yield "No intron was found because no donor and acceptor form a plausible pair."
+        yield "No intron was found because no donor and acceptor in the reported sequence form a plausible pair."

@@ -39,7 +39,8 @@ def command(
     from splicezoo.files import check_output
     from splicezoo.genome.annotated import read_annotated_genome
     from splicezoo.genome.regions import read_regions
-    from splicezoo.training.on_genomes import Plan, Source, train_on_genomes
+    from splicezoo.training.on_genomes import Plan, train_on_genomes
+    from splicezoo.training.source import Source
     from splicezoo.zoo.model import open_model
     from splicezoo.zoo.registry import discover
     from splicezoo.zoo.scoring import Design
@@ -55,7 +56,7 @@ def command(
     check_output(output, [fasta, annotation, exclude, start.path if start else None], replace=force)
     with Reporter() as reporter:
         genome = read_annotated_genome(fasta, annotation, reporter)
-        source = Source.of(genome, read_regions(exclude, genome.lengths, reporter) if exclude else {})
+        source = Source.of(genome, read_regions(exclude, genome.lengths, reporter) if exclude else {}, start)
         gpu = start_keras(hardware)
         reporter.note(
             f"Training {design.family.name} on {len(source.intron_lengths):,} introns. Device: {gpu or 'CPU'}"

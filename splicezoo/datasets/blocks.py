@@ -14,6 +14,8 @@ from splicezoo.genome.regions import Regions, all_but
 VALIDATION_SHARE = 1 / 8
 MAX_VALIDATION_BASES = 6_000_000
 _SPLIT_BLOCKS = 160
+_MAX_BLOCK = 400_000
+_MIN_INTRONS = 5
 
 
 @dataclass(frozen=True)
@@ -40,33 +42,41 @@ def cut_between_genes(genome: AnnotatedGenome, excluded: Regions, count: int) ->
     return blocks
 
 
-def count_introns(genome: AnnotatedGenome, blocks: list[Block]) -> list[int]:
-    starts = {name: sorted(start for start, _, _ in genome.introns(name)) for name in genome.contigs}
-    arrays = {name: np.array(found) for name, found in starts.items()}
-    return [int(np.diff(np.searchsorted(arrays[contig], [start, end]))[0]) for contig, start, end in blocks]
-
-
-def split_off_validation(genome: AnnotatedGenome, excluded: Regions) -> Split:
+def split_off_validation(genome: AnnotatedGenome, excluded: Regions, inherited: Regions | None = None) -> Split:
     """Hold out evenly spaced blocks.
 
-    No seed is involved, so a model tuned on a genome that its parent trained on is still validated on
-    sequence that neither has seen.
+    On the contigs in `inherited`, which a starting model has trained on, its own validation regions are held out
+    instead: any others would be sequence that it has seen.
     """
-    blocks = cut_between_genes(genome, excluded, _SPLIT_BLOCKS)
-    total = sum(end - start for _, start, end in blocks)
-    every = max(round(1 / VALIDATION_SHARE), round(total / MAX_VALIDATION_BASES))
+    inherited, lengths, nothing = inherited or {}, genome.lengths, as_intervals([])
+    fresh = excluded | {name: as_intervals([(0, lengths[name])]) for name in inherited}
+    blocks = cut_between_genes(genome, fresh, max(_SPLIT_BLOCKS, sum(lengths.values()) // _MAX_BLOCK))
+    every = max(round(1 / VALIDATION_SHARE), round(total_bases(blocks) / MAX_VALIDATION_BASES))
     every = min(every, max(len(blocks) // 10, 2))
-    held = np.arange(len(blocks)) % every == every // 2
-    introns = np.array(count_introns(genome, blocks), np.int64)
-    if min(introns[held].sum(), introns[~held].sum()) < 5:
-        raise SpliceZooError(
-            f"too few introns to train on: {introns[~held].sum()} for training and {introns[held].sum()} "
-            "for validation, and each needs at least 5"
-        )
-    return Split(
-        join_adjacent(block for block, out in zip(blocks, held, strict=True) if not out),
-        [block for block, out in zip(blocks, held, strict=True) if out],
+    split = Split(
+        join_adjacent(block for number, block in enumerate(blocks) if number % every != every // 2),
+        blocks[every // 2 :: every],
     )
+    for name, held in inherited.items():
+        for part, others in ((split.training, held), (split.validation, complement(held, lengths[name]))):
+            taken = merge(np.concatenate([others, excluded.get(name, nothing)]))
+            part.extend(Block(name, start, end) for start, end in complement(taken, lengths[name]).tolist())
+    training, validation = _count_introns(genome, split.training), _count_introns(genome, split.validation)
+    if min(training, validation) < _MIN_INTRONS:
+        raise SpliceZooError(
+            f"too few introns to train on: {training} for training and {validation} for validation, "
+            f"and each needs at least {_MIN_INTRONS}"
+        )
+    return split
+
+
+def total_bases(blocks: Iterable[Block]) -> int:
+    return sum(end - start for _, start, end in blocks)
+
+
+def _count_introns(genome: AnnotatedGenome, blocks: list[Block]) -> int:
+    starts = {name: np.sort([start for start, _, _ in genome.introns(name)]) for name in genome.contigs}
+    return sum(int(np.diff(np.searchsorted(starts[contig], [start, end]))[0]) for contig, start, end in blocks)
 
 
 def join_adjacent(blocks: Iterable[Block]) -> list[Block]:

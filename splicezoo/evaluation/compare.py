@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,7 +117,9 @@ def _sites(
             )
         unscored_true = int(np.isin(true, candidates).sum() - (is_true & is_candidate).sum())
         unscored_false = len(candidates) - int(is_candidate.sum()) - unscored_true
-        ap, top_k = ranking(is_true[is_candidate], scores[is_candidate], unscored_true, unscored_false)
+        ap = top_k = None
+        if unscored_true or is_true[is_candidate].any():
+            ap, top_k = ranking(is_true[is_candidate], scores[is_candidate], unscored_true, unscored_false)
         report[KIND_NAMES[kind]] = {
             "ap": ap,
             "top_k": top_k,
@@ -126,7 +129,8 @@ def _sites(
             "annotated": len(true),
         }
         judged.append((scores, is_true))
-    means = {measure: float(np.mean([part[measure] for part in report.values()])) for measure in ("ap", "top_k")}
+    ranked = [part for part in report.values() if part["ap"] is not None]
+    means = {measure: fmean(part[measure] for part in ranked) if ranked else None for measure in ("ap", "top_k")}
     return means | report, list(_calibration(*map(np.concatenate, zip(*judged, strict=True))))
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 
 from splicezoo.datasets.dataset import Dataset
+from splicezoo.errors import one_line
 from splicezoo.evaluation.configurations import label
 from splicezoo.evaluation.folds import FoldResult
 from splicezoo.evaluation.workers import Workers
@@ -52,7 +53,7 @@ def cross_validate(
         for task in as_completed(tasks):
             row = tasks[task]
             if error := task.exception():
-                errors[row] = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+                errors[row] = one_line(error)
                 progress.note(f"{label(designs[row])} failed: {errors[row]}")
             else:
                 results[row] += task.result()

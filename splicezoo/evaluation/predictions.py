@@ -1,8 +1,9 @@
 """Reading predicted sites and introns: ours in any format, or another tool's."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -10,21 +11,21 @@ import pandas as pd
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
 from splicezoo.formats import gff3, sites
-from splicezoo.genome.annotation import read_annotation
+from splicezoo.genome.annotation import transcripts_of
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.features import INTRON, KIND_NAMES
-from splicezoo.genome.gff import read_rows
+from splicezoo.genome.gff import parse_rows
 from splicezoo.genome.regions import split_row
 
 COLUMNS = ["line", "seqid", "start", "end", "strand", "kind", "probability"]
 _KINDS = {name: kind for kind, name in KIND_NAMES.items()}
 _GFF_KINDS = {name: kind for kind, name in gff3.TYPES.items()}
-_PREAMBLE_LINES = 100_000
 
 
 def read_predictions(path: PathLike) -> pd.DataFrame:
     """A table of `COLUMNS`. Spans are as in BED, and a site spans its dinucleotide."""
-    table = _reader(path)
+    with read_text(path) as handle:
+        table = _parse(handle, path)
     for column, what in (("start", "position"), ("end", "position"), ("probability", "score")):
         table[column] = pd.to_numeric(table[column], errors="coerce")
         _require(table, table[column].abs() < np.inf, path, f"the {what} is not a number")
@@ -36,41 +37,38 @@ def read_predictions(path: PathLike) -> pd.DataFrame:
     return table.astype({"start": np.int64, "end": np.int64, "kind": np.int8, "probability": np.float64})
 
 
-def _reader(path: PathLike) -> pd.DataFrame:
-    """The first row that fits a format decides."""
-    if str(path) == "-":
-        raise SpliceZooError("predictions cannot come from standard input; save them to a file first")
-    with read_text(path) as handle:
-        head = list(islice(handle, _PREAMBLE_LINES))
-    for number, line in enumerate(head, 1):
+def _parse(handle: IO[str], path: PathLike) -> pd.DataFrame:
+    """The first line that fits a format decides. Nothing is read twice, so the file may be a pipe."""
+    lines = enumerate(handle, 1)
+    for number, line in lines:
         fields = [field.lower() for field in split_row(line)]
         if set(sites.HEADER) <= set(fields):
-            return _read_sites(path, number, fields, re.findall(r"[\t,;]|$", line)[0] or r"\s+")
+            return _read_sites(handle, path, number, fields, re.findall(r"[\t,;]|$", line)[0] or r"\s+")
         if line.startswith("##gff") or (len(fields) >= 8 and fields[6] in "+-" and fields[3].isdecimal()):
-            return pd.DataFrame(_gff_rows(path), columns=COLUMNS)
+            return pd.DataFrame(_gff_rows(chain([(number, line)], lines), path), columns=COLUMNS)
         if len(fields) >= 3 and fields[1].isdecimal() and fields[2].isdecimal():
-            return _read_bed(path, number)
+            table = pd.DataFrame(_bed_rows(chain([(number, line)], lines), path), columns=COLUMNS)
+            scores = pd.to_numeric(table["probability"], errors="coerce")
+            return table.assign(probability=scores / 1000 if (scores % 1 == 0).all() else scores)
     raise SpliceZooError(f"{path}: no predictions found; expected GFF3, BED or a table headed {' '.join(sites.HEADER)}")
 
 
-def _read_sites(path: PathLike, header_line: int, names: list[str], separator: str) -> pd.DataFrame:
-    with read_text(path) as handle:
-        try:
-            table = pd.read_csv(
-                handle,
-                sep=separator,
-                skiprows=header_line,
-                names=names,
-                index_col=False,
-                dtype=dict.fromkeys(("seqid", "strand", "kind"), "category"),
-                keep_default_na=False,
-                na_values=[""],
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-            ).dropna(how="all")
-        except (pd.errors.ParserError, ValueError) as error:
-            raise SpliceZooError(f"{path}: {' '.join(str(error).split())}") from error
+def _read_sites(handle: IO[str], path: PathLike, header_line: int, names: list[str], separator: str) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(
+            handle,
+            sep=separator,
+            names=names,
+            index_col=False,
+            dtype=dict.fromkeys(("seqid", "strand", "kind"), "category"),
+            keep_default_na=False,
+            na_values=[""],
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+        ).dropna(how="all")
+    except ValueError as error:
+        raise SpliceZooError(f"{path}: {' '.join(str(error).split())}") from error
     for column in ("seqid", "strand", "kind"):
         table[column] = table[column].map(str.strip, na_action="ignore")
     table["line"] = table.index + header_line + 1
@@ -81,46 +79,31 @@ def _read_sites(path: PathLike, header_line: int, names: list[str], separator: s
     return table.assign(end=table["start"] + 2)[COLUMNS]
 
 
-def _gff_rows(path: PathLike) -> list[tuple[object, ...]]:
+def _gff_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> list[tuple[object, ...]]:
     """A gene finder's file may have no intron rows; its transcripts' gaps stand in."""
-    rows: list[tuple[object, ...]] = []
-    has_exons = False
-    for row in read_rows(path):
-        has_exons |= row.type in ("exon", "cds")
+    found: list[tuple[object, ...]] = []
+    others = []
+    for row in parse_rows(lines, path):
         if row.type in _GFF_KINDS:
             score = 1 if row.score == "." else row.score
-            rows.append((row.line, row.seqid, row.start, row.end, row.strand, _GFF_KINDS[row.type], score))
-    if has_exons and not rows:
-        for transcript in read_annotation(path):
-            spans = [span for span, left_out in transcript.gaps() if not left_out]
-            rows += [(transcript.line, transcript.seqid, *span, transcript.strand, INTRON, 1) for span in spans]
-    return rows
+            found.append((row.line, row.seqid, row.start, row.end, row.strand, _GFF_KINDS[row.type], score))
+        else:
+            others.append(row)
+    for transcript in transcripts_of(others, path) if others and not found else ():
+        spans = [span for span, left_out in transcript.gaps() if not left_out]
+        found += [(transcript.line, transcript.seqid, *span, transcript.strand, INTRON, 1) for span in spans]
+    return found
 
 
-def _read_bed(path: PathLike, first_line: int) -> pd.DataFrame:
-    """A row is an intron unless it is named donor or acceptor. Whole-number scores are thousandths."""
-
-    def rows() -> Iterator[tuple[object, ...]]:
-        with read_text(path) as handle:
-            for number, line in enumerate(islice(handle, first_line - 1, None), first_line):
-                if not (fields := split_row(line)) or fields[0].startswith("#"):
-                    continue
-                if len(fields) < 6 or (len(fields) >= 12 and fields[9] != "1"):
-                    raise SpliceZooError(f"{path}, line {number}: expected BED6, one intron or site a row")
-                seqid, start, end, name, score, strand = fields[:6]
-                yield (
-                    number,
-                    seqid,
-                    start,
-                    end,
-                    strand,
-                    _KINDS.get(name.lower(), INTRON),
-                    1000 if score == "." else score,
-                )
-
-    table = pd.DataFrame(rows(), columns=COLUMNS)
-    scores = pd.to_numeric(table["probability"], errors="coerce")
-    return table.assign(probability=scores / 1000 if (scores % 1 == 0).all() else scores)
+def _bed_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[object, ...]]:
+    """A row is an intron unless it is named donor or acceptor."""
+    for number, line in lines:
+        if not (fields := split_row(line)) or fields[0].startswith("#"):
+            continue
+        if len(fields) < 6 or (len(fields) >= 12 and fields[9] != "1"):
+            raise SpliceZooError(f"{path}, line {number}: expected BED6, one intron or site a row")
+        seqid, start, end, name, score, strand = fields[:6]
+        yield number, seqid, start, end, strand, _KINDS.get(name.lower(), INTRON), 1000 if score == "." else score
 
 
 def _require(table: pd.DataFrame, sound: "pd.Series[bool]", path: PathLike, problem: str) -> None:

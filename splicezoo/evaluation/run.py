@@ -11,8 +11,9 @@ from splicezoo.files import whole_file
 from splicezoo.genome.annotated import AnnotatedGenome
 from splicezoo.genome.regions import Regions
 from splicezoo.progress import SILENT, Progress
-from splicezoo.training.on_genomes import Plan, Source, train_on_genomes
+from splicezoo.training.on_genomes import Plan, train_on_genomes
 from splicezoo.training.on_windows import train_on_windows
+from splicezoo.training.source import Source
 from splicezoo.training.trained import Trained
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.scoring import Design
@@ -47,8 +48,8 @@ class Evaluation:
         self.designs = designs
 
     def compare(self, out: Path, hardware: Hardware, progress: Progress = SILENT) -> Standings:
-        gpu = start_keras(hardware)
         out.mkdir(parents=True, exist_ok=True)
+        gpu = start_keras(hardware)
         workers = Hardware(1 if gpu else hardware.threads, hardware.device)
         progress.note(f"Device: {gpu or f'CPU, {workers.threads} workers'}")
         epochs, seed = self.protocol.epochs, self.protocol.seed

@@ -2,13 +2,16 @@
 
 import os
 import signal
+import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
-from typing import Self
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any, Self
 
-from loky import ProcessPoolExecutor
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from splicezoo.datasets.dataset import Dataset
+from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.folds import FoldResult, run_folds
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.registry import discover
@@ -19,21 +22,36 @@ _dataset: Dataset
 
 
 class Workers:
+    """Each worker is a pool of its own, so that a family that kills its process fails alone."""
+
     def __init__(self, count: int, dataset: Dataset, hardware: Hardware) -> None:
-        single = Hardware(1, hardware.device)
-        self._pool = ProcessPoolExecutor(count, initializer=_start, initargs=(dataset, single), env=_ONE_THREAD)
+        arguments = (dataset, Hardware(1, hardware.device))
+        self._new_process = partial(ProcessPoolExecutor, 1, initializer=_start, initargs=arguments, env=_ONE_THREAD)
+        self._drivers = ThreadPoolExecutor(count)
+        self._processes: dict[int, Any] = {}
 
     def submit(self, design: Design, folds: Sequence[int], epochs: int, seed: int) -> Future[list[FoldResult]]:
         # A family travels by name, so that plugins need not be picklable.
         task = (design.family.name, dict(design.options), design.trained_window, folds, epochs, seed)
-        future: Future[list[FoldResult]] = self._pool.submit(_run, *task)
-        return future
+        return self._drivers.submit(self._drive, task)
+
+    def _drive(self, task: tuple[Any, ...]) -> list[FoldResult]:
+        driver = threading.get_ident()
+        if driver not in self._processes:
+            self._processes[driver] = self._new_process()
+        try:
+            return list(self._processes[driver].submit(_run, *task).result())
+        except BrokenProcessPool as error:
+            del self._processes[driver]
+            raise SpliceZooError("its worker process died; it may have run out of memory") from error
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._pool.shutdown(kill_workers=True)
+        self._drivers.shutdown(wait=False, cancel_futures=True)
+        for process in list(self._processes.values()):
+            process.shutdown(kill_workers=True)
 
 
 def _start(dataset: Dataset, hardware: Hardware) -> None:

@@ -1,14 +1,15 @@
 """Transcripts from the exon and CDS rows of a GFF3 or GTF file."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeAlias
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike
-from splicezoo.genome.gff import Row, read_rows
+from splicezoo.files import PathLike, read_text
+from splicezoo.genome.gff import Row, parse_rows
+from splicezoo.genome.intervals import as_intervals, merge
 
 Span: TypeAlias = tuple[int, int]
 
@@ -25,7 +26,7 @@ class Transcript:
     seqid: str
     strand: str
     exons: list[Span]
-    """Sorted. They are the CDS rows if the file gives no exons."""
+    """Sorted and disjoint. If the file gives none, they are made of its CDS, UTR and codon rows."""
     cds: list[Span]
     phase: int
     """Bases before the first whole codon, at the 5' end of the CDS."""
@@ -36,41 +37,52 @@ class Transcript:
     def gaps(self) -> Iterator[tuple[Span, str | None]]:
         """Each gap between exons, with the reason if it is no spliceosomal intron."""
         for (_, start), (end, _) in pairwise(self.exons):
-            if end > start:
-                yield (start, end), self.left_out or ("tiny gap" if end - start < MIN_INTRON else None)
+            yield (start, end), self.left_out or ("tiny gap" if end - start < MIN_INTRON else None)
 
 
 @dataclass
 class _Parts:
     exons: list[Row] = field(default_factory=list)
     cds: list[Row] = field(default_factory=list)
+    ends: list[Row] = field(default_factory=list)
+    """UTRs, and start and stop codons."""
     left_out: str | None = None
 
 
 def read_annotation(path: PathLike) -> list[Transcript]:
-    parts: dict[tuple[str, str, str], _Parts] = defaultdict(_Parts)
+    with read_text(path) as handle:
+        return transcripts_of(parse_rows(enumerate(handle, 1), path), path)
+
+
+def transcripts_of(rows: Iterable[Row], path: PathLike) -> list[Transcript]:
+    parts: dict[tuple[str, str, str, str], _Parts] = defaultdict(_Parts)
     unspliced: dict[tuple[str, str], str] = {}
     organelles = set()
-    for row in read_rows(path):
+    for row in rows:
         attributes = row.attributes()
         reason = _reason_to_leave_out(row, attributes)
-        if row.type in ("exon", "cds"):
+        if row.type in ("exon", "cds") or row.type.endswith(("utr", "_codon")):
+            # In GTF, two genes may reuse a transcript's name.
+            gene = "" if "parent" in attributes else attributes.get("gene_id", "")
             for parent in _parents(row, attributes, path):
-                transcript = parts[row.seqid, row.strand, parent]
-                (transcript.exons if row.type == "exon" else transcript.cds).append(row)
+                transcript = parts[row.seqid, row.strand, gene, parent]
+                {"exon": transcript.exons, "cds": transcript.cds}.get(row.type, transcript.ends).append(row)
                 transcript.left_out = transcript.left_out or reason
         elif attributes.get("genome") in _ORGANELLES:
             organelles.add(row.seqid)
         elif reason:
             unspliced[row.seqid, attributes.get("id") or attributes.get("transcript_id", "")] = reason
+    parts = {key: part for key, part in parts.items() if part.exons or part.cds}
     if not parts:
         raise SpliceZooError(f"{path}: no exon or CDS rows found; expected a GFF3 or GTF annotation")
     transcripts = []
-    for (seqid, _, name), part in parts.items():
+    for (seqid, _, _, name), part in parts.items():
         reason = part.left_out or unspliced.get((seqid, name))
         if seqid in organelles or seqid.lower().removeprefix("chr") in _ORGANELLE_NAMES:
             reason = "organelle"
-        transcripts += [_transcript(part.exons, cds, reason) for cds in _isoforms(part.cds)]
+        isoforms = _isoforms(part.cds)
+        ends = part.ends if len(isoforms) == 1 else []
+        transcripts += [_transcript(part.exons or cds + ends, cds, reason) for cds in isoforms]
     return sorted(transcripts, key=lambda t: (t.seqid, t.exons, t.cds, t.strand))
 
 
@@ -82,6 +94,8 @@ def _parents(row: Row, attributes: dict[str, str], path: PathLike) -> list[str]:
             return [attributes[key]]
     if row.column9 not in ("", ".") and not attributes:
         return [row.column9]  # GFF2's bare group name
+    if row.type not in ("exon", "cds"):
+        return []
     raise SpliceZooError(f"{path}, line {row.line}: this {row.type} row has no Parent or transcript_id")
 
 
@@ -104,12 +118,12 @@ def _isoforms(cds: list[Row]) -> list[list[Row]]:
 
 
 def _transcript(exons: list[Row], cds: list[Row], left_out: str | None) -> Transcript:
-    rows = exons or cds
-    strand = rows[0].strand
+    strand = exons[0].strand
     coding = sorted(cds, key=lambda row: row.start, reverse=strand == "-")
     phase = int(coding[0].phase) if coding and coding[0].phase in ("1", "2") else 0
+    joined = [(start, end) for start, end in merge(as_intervals(_spans(exons))).tolist()]
     last_line = max(exons + cds, key=lambda row: row.end).line
-    return Transcript(rows[0].seqid, strand, _spans(rows), _spans(cds), phase, last_line, left_out)
+    return Transcript(exons[0].seqid, strand, joined, _spans(cds), phase, last_line, left_out)
 
 
 def _spans(rows: list[Row]) -> list[Span]:

@@ -70,7 +70,7 @@ def read_fasta(path: PathLike) -> Iterator[tuple[str, Bases]]:
             if len(bases) and bases.max() == NOT_A_BASE:
                 position = int(bases.argmax())
                 raise SpliceZooError(
-                    f"{path}, line {line}: record {name!r} is not DNA or RNA: "
+                    f"{path}, line {line}: the record {name!r} that starts here is not DNA or RNA: "
                     f"it has {letters[position]!r} at base {position + 1}"
                 )
             del letters

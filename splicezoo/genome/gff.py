@@ -1,12 +1,12 @@
 """Splitting GFF3 and GTF files into rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text
+from splicezoo.files import PathLike
 
 _ATTRIBUTE = re.compile(r'([^\s=;"]+)(?:\s*=\s*([^;]*)|\s+"([^"]*)"|\s+([^;\s]+))')
 
@@ -32,28 +32,27 @@ class Row(NamedTuple):
         }
 
 
-def read_rows(path: PathLike) -> Iterator[Row]:
+def parse_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[Row]:
+    """From numbered lines. Text above the first row is a title."""
     started = False
-    with read_text(path) as handle:
-        for number, line in enumerate(handle, 1):
-            text = line.strip()
-            if text.startswith(">") and not started:
-                raise SpliceZooError(
-                    f"{path}, line {number}: this looks like FASTA, not GFF3 or GTF; are the arguments swapped?"
-                )
-            if text.startswith(("##FASTA", ">")):
-                return
-            if not text or text.startswith(("#", '"#')):
-                continue
-            fields = [field.strip() for field in text.split("\t" if "\t" in text else None, 8)]
-            if len(fields) >= 8 and fields[3].isdecimal() and fields[4].isdecimal():
-                started = True
-                yield _row(fields, number, path)
-            elif started or any(field.isdecimal() for field in fields[3:5] if len(fields) >= 8):
-                raise SpliceZooError(
-                    f"{path}, line {number}: expected the 9 columns of GFF3 or GTF, "
-                    "with whole numbers in columns 4 and 5"
-                )
+    for number, line in lines:
+        text = line.strip()
+        if text.startswith(">") and not started:
+            raise SpliceZooError(
+                f"{path}, line {number}: this looks like FASTA, not GFF3 or GTF; are the arguments swapped?"
+            )
+        if text.startswith(("##FASTA", ">")):
+            return
+        if not text or text.startswith(("#", '"#')):
+            continue
+        fields = [field.strip() for field in text.split("\t" if "\t" in text else None, 8)]
+        if len(fields) >= 8 and fields[3].isdecimal() and fields[4].isdecimal():
+            started = True
+            yield _row(fields, number, path)
+        elif started or (("\t" in text or len(fields) >= 8) and any(field.isdecimal() for field in fields[3:5])):
+            raise SpliceZooError(
+                f"{path}, line {number}: expected the 9 columns of GFF3 or GTF, with whole numbers in columns 4 and 5"
+            )
 
 
 def _row(fields: list[str], number: int, path: PathLike) -> Row:

@@ -15,8 +15,8 @@ def match_names(names: Collection[str], genome: Collection[str], path: PathLike,
     unclaimed = defaultdict(list)
     for contig in genome:
         if contig not in matched:
-            unclaimed[_plain(contig)].append(contig)
-    guessed = {name: fits[0] for name in names if name not in matched and len(fits := unclaimed[_plain(name)]) == 1}
+            unclaimed[plain_name(contig)].append(contig)
+    guessed = {name: fits[0] for name in names if name not in matched and len(fits := unclaimed[plain_name(name)]) == 1}
     if not matched and not guessed:
         raise SpliceZooError(
             f"{path}: no sequence name in common with the genome: "
@@ -32,5 +32,5 @@ def some_of(names: Collection[str]) -> str:
     return ", ".join(map(repr, islice(names, 3))) + (", ..." if len(names) > 3 else "")
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return name.lower().removeprefix("chr")

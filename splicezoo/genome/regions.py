@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, complement, merge
-from splicezoo.genome.names import match_names, some_of
+from splicezoo.genome.names import match_names, plain_name, some_of
 from splicezoo.progress import SILENT, Progress
 
 Regions: TypeAlias = dict[str, Positions]
@@ -29,7 +29,7 @@ def read_regions(path: PathLike, lengths: Mapping[str, int], progress: Progress 
                 continue
             if len(fields) >= 3 and all(_NUMBER.fullmatch(field) for field in fields[1:3]):
                 rows[fields[0]].append((int(fields[1]), int(fields[2]), number))
-            elif rows or fields[0].split(":")[0] in lengths or any(field[:1].isdigit() for field in fields[1:2]):
+            elif rows or not _is_title(fields, lengths):
                 raise SpliceZooError(f"{path}, line {number}: expected a BED row of name, start and end")
     if not rows:
         raise SpliceZooError(f"{path}: no BED rows of name, start and end found")
@@ -45,6 +45,11 @@ def read_regions(path: PathLike, lengths: Mapping[str, int], progress: Progress 
                 )
             found[contig].append((start, min(end, lengths[contig])))
     return {contig: merge(as_intervals(found[contig])) for contig in lengths if contig in found}
+
+
+def _is_title(fields: list[str], contigs: Iterable[str]) -> bool:
+    names_contig = plain_name(fields[0].split(":")[0]) in map(plain_name, contigs)
+    return not names_contig and sum(bool(_NUMBER.search(field)) for field in fields[1:3]) < 2
 
 
 def split_row(line: str) -> list[str]:

@@ -10,4 +10,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    return cast(Function, numba.njit(function, cache=True, nogil=True))
+    try:
+        return cast(Function, numba.njit(function, cache=True, nogil=True))
+    except RuntimeError:  # nowhere to keep it, as in a read-only container
+        return cast(Function, numba.njit(function, nogil=True))

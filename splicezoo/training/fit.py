@@ -62,7 +62,7 @@ class Trainer:
         course: Course,
         epochs: int,
         seed: int,
-        rate_scale: float = 1.0,
+        learning_rate: float | None = None,
         progress: Progress = SILENT,
         on_epoch: Callable[[KerasModel, int, float], None] | None = None,
     ) -> Fit:
@@ -80,7 +80,7 @@ class Trainer:
         while step < end:
             for inputs, targets in course.epoch(rng):
                 level = min(1, (step + 1) / warm_up, (end - step) / decay)
-                self.network.optimizer.learning_rate = training.learning_rate * rate_scale * level
+                self.network.optimizer.learning_rate = (learning_rate or training.learning_rate) * level
                 self.network.train_on_batch(unwrapped(inputs), unwrapped(targets))
                 step += 1
                 progress.advance()

@@ -3,22 +3,18 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from splicezoo.datasets.blocks import Split, split_off_validation
-from splicezoo.datasets.labels import Block, Labelled, LabelledGenome
 from splicezoo.datasets.windows import draw_windows
-from splicezoo.genome.annotated import AnnotatedGenome
 from splicezoo.genome.candidates import MOTIFS
-from splicezoo.genome.regions import Regions
 from splicezoo.prediction.scan import Scanner
 from splicezoo.progress import SILENT, Progress
 from splicezoo.training.accuracy import held_out_accuracy
 from splicezoo.training.calibrate import HeldOut, calibrate
 from splicezoo.training.fit import Course, Trainer
+from splicezoo.training.source import Source, ancestry
 from splicezoo.training.stretches import StretchPool, stretch_course
 from splicezoo.training.trained import Trained
 from splicezoo.training.windows import window_course
@@ -33,43 +29,13 @@ _DECOY_POOL = 20
 
 
 @dataclass(frozen=True)
-class Source:
-    """One species' sequence, split. Excluded regions are in neither part."""
-
-    name: str
-    training: list[Labelled]
-    validation: list[Labelled]
-    split: Split
-    excluded: Regions
-
-    @classmethod
-    def of(cls, genome: AnnotatedGenome, excluded: Regions) -> Self:
-        split, labelled = split_off_validation(genome, excluded), LabelledGenome(genome)
-        parts = labelled.stretches(split.training), labelled.stretches(split.validation)
-        return cls(genome.name, *parts, split, excluded)
-
-    @property
-    def intron_lengths(self) -> np.ndarray:
-        return np.concatenate([np.diff(stretch.introns)[:, 0] for stretch in self.training])
-
-    def describe(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "bases": _size(self.split.training),
-            "introns": len(self.intron_lengths),
-            "validation_bases": _size(self.split.validation),
-            "validation": self.split.validation,
-            "excluded": [(name, *row) for name, rows in self.excluded.items() for row in rows.tolist()],
-        }
-
-
-@dataclass(frozen=True)
 class Plan:
     design: Design
     epochs: int | None = None
     start: Model | None = None
     seed: int = 0
     threads: int = 1
+    learning_rate: float | None = None
 
 
 def train_on_genomes(
@@ -85,7 +51,8 @@ def train_on_genomes(
     trainer = Trainer(design, plan.seed, start.network() if start else None)
     epochs = design.family.training.epochs if plan.epochs is None else plan.epochs
     course = _course(design, sources, shares, np.random.default_rng(plan.seed))
-    fit = trainer.fit(course, epochs, plan.seed, TUNING_RATE if start else 1.0, progress, on_epoch)
+    rate = plan.learning_rate or design.family.training.learning_rate * (TUNING_RATE if start else 1)
+    fit = trainer.fit(course, epochs, plan.seed, rate, progress, on_epoch)
 
     targets = calibrate_on or sources
     lengths = [source.intron_lengths for source in targets]
@@ -101,9 +68,11 @@ def train_on_genomes(
         calibration = calibrate(held_out, pooled)
         metrics = {s.name: held_out_accuracy(h, calibration, pool) for s, h in zip(targets, held_out, strict=True)}
     progress.advance()
+    described = [source.describe() for source in sources]
     record = {
-        "data": [source.describe() for source in sources],
+        "data": described,
         "started_from": start.path.name if start else None,
+        "inherited_data": [data for data in ancestry(start) if data not in described],
         "seed": plan.seed,
         **fit._asdict(),
     }
@@ -119,7 +88,3 @@ def _course(design: Design, sources: Sequence[Source], shares: Sequence[float], 
         draw_windows([s for source in sources for s in source.training], design.window, _DECOY_POOL, rng),
         draw_windows([s for source in sources for s in source.validation], design.window, 1, rng),
     )
-
-
-def _size(blocks: list[Block]) -> int:
-    return sum(end - start for _, start, end in blocks)

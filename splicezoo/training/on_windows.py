@@ -38,6 +38,7 @@ def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) 
     record = {
         "data": [{"name": dataset.name, "windows": len(training), "validation_windows": len(validation)}],
         "started_from": None,
+        "inherited_data": [],
         "seed": plan.seed,
         **fit._asdict(),
     }

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from splicezoo.errors import SpliceZooError
+from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.genome.bases import Bases, Positions
 
 Options: TypeAlias = Mapping[str, Any]
@@ -94,9 +94,19 @@ class Family:
     orfs: Callable[[Bases], Positions] | None = None
     """Its own way to choose candidates: the (start, end) rows of a strand that `--candidates orf` keeps."""
 
+    older: tuple["Family", ...] = ()
+    """Its earlier revisions, so that the files that they saved keep opening."""
+
     def __post_init__(self) -> None:
         if self.dense is None and "window" not in self.options:
             raise ValueError(f"family {self.name!r} needs either `dense` or a `window` option")
+
+    def call(self, part: Literal["builder", "encoder"], *arguments: Any) -> Any:
+        """Run the plugin's code, and name the family if it fails."""
+        try:
+            return getattr(self, part)(*arguments)
+        except Exception as error:
+            raise SpliceZooError(f"the {part} of {self.name} failed: {one_line(error)}") from error
 
     def configure(self, chosen: Options | None = None) -> dict[str, Any]:
         """The defaults, overlaid with the chosen values once these are checked."""

@@ -98,6 +98,7 @@ def open_model(name: PathLike) -> Model:
         family = discover().family(card.family)
     except SpliceZooError as error:
         raise SpliceZooError(f"{path}: needs the package {card.package}: {error}") from error
+    family = next((older for older in family.older if older.revision == card.revision), family)
     if card.revision != family.revision:
         raise SpliceZooError(
             f"{path}: saved by revision {card.revision} of {family.name}, but {family.revision} is installed"

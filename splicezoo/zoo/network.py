@@ -10,7 +10,7 @@ def build_network(design: Design, seed: int = 0) -> KerasModel:
     import keras
 
     keras.utils.set_random_seed(seed)
-    network = design.family.builder(design.options)
+    network = design.family.call("builder", design.options)
     network.jit_compile = wants_xla(design)
     return network
 

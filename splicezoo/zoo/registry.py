@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 
 import pluggy
 
-from splicezoo.errors import SpliceZooError
+from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.zoo import hooks
 from splicezoo.zoo.family import Family
 
@@ -48,5 +48,5 @@ def discover() -> Registry:
         try:
             registry.add(point.load(), package)
         except (Exception, SystemExit) as error:
-            registry.failures.append(f"plugin {point.name} ({package}) failed: {type(error).__name__}: {error}")
+            registry.failures.append(f"plugin {point.name} ({package}) failed: {one_line(error)}")
     return registry

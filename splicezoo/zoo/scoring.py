@@ -58,10 +58,10 @@ class Design:
             rows = recentre(windows, self.padded_window)
             centres = Junctions(np.arange(len(rows)), np.full(len(rows), rows.shape[1] // 2))
             return self.encode_stretches(rows, centres, centres)
-        return [self.family.encoder(recentre(windows, self.options["window"]))]
+        return [self.family.call("encoder", recentre(windows, self.options["window"]))]
 
     def encode_stretches(self, rows: Bases, donors: Junctions, acceptors: Junctions) -> Arrays:
-        return list(self.family.encoder(rows, donors, acceptors))
+        return list(self.family.call("encoder", rows, donors, acceptors))
 
 
 @dataclass(frozen=True)

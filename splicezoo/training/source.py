@@ -1,0 +1,71 @@
+"""One species' training data, and the record of it that a model keeps."""
+
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from splicezoo.datasets.blocks import Split, split_off_validation, total_bases
+from splicezoo.datasets.labels import Labelled, LabelledGenome
+from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.bases import Positions
+from splicezoo.genome.intervals import as_intervals, merge
+from splicezoo.genome.regions import Regions
+from splicezoo.zoo.model import Model
+
+
+@dataclass(frozen=True)
+class Source:
+    """Excluded regions are in neither part."""
+
+    name: str
+    training: list[Labelled]
+    validation: list[Labelled]
+    split: Split
+    excluded: Regions
+    fingerprints: dict[str, str]
+    """They tell a contig again in another file, whatever its name there."""
+
+    @classmethod
+    def of(cls, genome: AnnotatedGenome, excluded: Regions, parent: Model | None = None) -> Self:
+        fingerprints = {name: f"{len(bases)}:{zlib.crc32(bases.data):08x}" for name, bases in genome.contigs.items()}
+        held = _held_out_by(parent)
+        inherited = {name: held[mark] for name, mark in fingerprints.items() if mark in held}
+        split, labelled = split_off_validation(genome, excluded, inherited), LabelledGenome(genome)
+        parts = labelled.stretches(split.training), labelled.stretches(split.validation)
+        return cls(genome.name, *parts, split, excluded, fingerprints)
+
+    @property
+    def intron_lengths(self) -> Positions:
+        return np.concatenate([np.diff(stretch.introns)[:, 0] for stretch in self.training])
+
+    def describe(self) -> dict[str, Any]:
+        used = sorted({block.contig for block in self.split.training + self.split.validation})
+        return {
+            "name": self.name,
+            "bases": total_bases(self.split.training),
+            "introns": len(self.intron_lengths),
+            "validation_bases": total_bases(self.split.validation),
+            "validation": [list(block) for block in self.split.validation],
+            "excluded": [[name, *row] for name, rows in self.excluded.items() for row in rows.tolist()],
+            "contigs": {name: self.fingerprints[name] for name in used},
+        }
+
+
+def ancestry(model: Model | None) -> list[dict[str, Any]]:
+    """The descriptions of all the data that a model has been trained on, the oldest first."""
+    record = model.card.training if model else {}
+    return [*record.get("inherited_data", []), *record.get("data", [])]
+
+
+def _held_out_by(model: Model | None) -> dict[str, Positions]:
+    """For each contig that it has trained on, by fingerprint, the regions that it validated on."""
+    held: dict[str, Positions] = {}
+    for data in ancestry(model):
+        spans = defaultdict(list)
+        for contig, *span in data.get("validation", []):
+            spans[contig].append(span)
+        held |= {mark: merge(as_intervals(spans[contig])) for contig, mark in data.get("contigs", {}).items()}
+    return held
