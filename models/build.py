@@ -60,8 +60,8 @@ class Recipe(NamedTuple):
 RECIPES = {
     BASE: Recipe(None, SHARES, 44, 0.003, 0.05, rows=24),
     "general": Recipe(BASE, SHARES, 18, 0.0007, 0.05, rows=24),
-    "human": Recipe("general", {"homo_sapiens": 60, "mus_musculus": 20, "drosophila_melanogaster": 20}, 27, 0.0006, 0.3),
-    "arabidopsis": Recipe("general", {"arabidopsis_thaliana": 100}, 85, 0.0006, 0.2),
+    "human": Recipe(BASE, {"homo_sapiens": 88, "mus_musculus": 12}, 100, 0.0007, 0.1),
+    "arabidopsis": Recipe("general", {"arabidopsis_thaliana": 100}, 40, 0.0006, 0.2),
     "fly": Recipe("general", {"drosophila_melanogaster": 100}, 30, 0.0006, 0.2),
     "worm": Recipe("general", {"caenorhabditis_elegans": 100}, 30, 0.0006, 0.2),
     "pombe": Recipe("general", {"schizosaccharomyces_pombe": 100}, 24, 0.0006, 0.2),
