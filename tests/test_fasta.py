@@ -56,6 +56,14 @@ def test_bad_files_name_the_cause(write, content, message):
         Genome(write("genome", content))
 
 
+def test_long_records_keep_their_bases_and_line_numbers(write):
+    content = ">a\n" + "ACGT TG\t\n" * 40_000 + ">b\nAC\n"
+    with Genome(write("genome", content)) as genome:
+        assert decode(genome["a"]) == "ACGTTG" * 40_000
+    with pytest.raises(SpliceZooError, match="line 40004: the name 'b' is also on line 40002"):
+        Genome(write("genome", content + ">b\n"))
+
+
 @given(dna)
 def test_reverse_complement(letters):
     assert decode(reverse_complement(encode(letters))) == letters[::-1].translate(str.maketrans("ACGT", "TGCA"))

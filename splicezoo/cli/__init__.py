@@ -1,5 +1,6 @@
 """The command line. A command imports its machinery when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,7 @@ class Commands(click.Group):
     """The one error boundary: 2 for usage, 1 for data, 130 for Ctrl-C and 141 for a closed pipe."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(200_000)  # imports and contig lists make many objects and few cycles
         # Unwinding on a kill removes partial files and ends the workers.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:

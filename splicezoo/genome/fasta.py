@@ -1,8 +1,9 @@
 """Reading a FASTA file."""
 
+import io
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Self
+from collections.abc import Iterator, Mapping
+from typing import IO, Self
 
 import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
@@ -12,6 +13,7 @@ from splicezoo.files import PathLike, read_text
 from splicezoo.genome.bases import NOT_A_BASE, Bases, encode
 
 _SPOOL_BYTES = 64 << 20
+_BLOCK = 1 << 16
 _OTHER_FORMATS = {"@": "FASTQ or SAM", "<": "HTML", "LOCUS ": "GenBank", "ID   ": "EMBL"}
 
 
@@ -81,16 +83,22 @@ def read_fasta(path: PathLike) -> Iterator[tuple[str, Bases]]:
         raise SpliceZooError(f"{path}: no FASTA sequence found: {cause}")
 
 
-def _record_lines(handle: Iterable[str], path: PathLike, header_lines: list[int]) -> Iterator[str]:
+def _record_lines(handle: IO[str], path: PathLike, header_lines: list[int]) -> Iterator[str]:
     """Pass on headers and sequence lines, noting the headers' line numbers."""
-    for number, line in enumerate(handle, 1):
-        if line[0] == ">":
-            header_lines.append(number)
-            yield line
-        elif not header_lines:
-            _check_preamble(line.strip(), f"{path}, line {number}")
-        elif line[0] != ";":
-            yield line
+    done = 0
+    while block := handle.read(_BLOCK) + handle.readline():
+        if header_lines and ">" not in block and ";" not in block:
+            yield "".join(block.split()) + "\n"  # as one line, which spares the parser a loop over many
+        else:
+            for number, line in enumerate(io.StringIO(block), done + 1):
+                if line[0] == ">":
+                    header_lines.append(number)
+                    yield line
+                elif not header_lines:
+                    _check_preamble(line.strip(), f"{path}, line {number}")
+                elif line[0] != ";":
+                    yield "".join(line.split()) + "\n"
+        done += block.count("\n")
 
 
 def _check_preamble(line: str, where: str) -> None:
