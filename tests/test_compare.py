@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from splicezoo.datasets import example
+from splicezoo.evaluation.predictions import read_predictions
 from splicezoo.metrics import ranking
 
 
@@ -59,6 +60,12 @@ def test_the_truth_scores_one_however_it_is_saved(compare, write, true_sites):
     ):
         assert compare(write("messy", content)) == clean
     assert compare(example.ANNOTATION)["introns"]["f1"] == 1
+
+
+@pytest.mark.parametrize("name", ["19", "01", "1.0", "NA"])
+def test_sequence_names_stay_text(write, name):
+    content = table([("seqid", "offset", "strand", "kind", "probability"), (name, 5, "+", "donor", 0.5)])
+    assert read_predictions(write("sites", content))["seqid"].tolist() == [name]
 
 
 def test_shifted_or_broken_predictions_are_refused(splicezoo, write, true_sites):

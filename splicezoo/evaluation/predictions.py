@@ -60,7 +60,7 @@ def _read_sites(handle: IO[str], path: PathLike, header_line: int, names: list[s
             sep=separator,
             names=names,
             index_col=False,
-            dtype=dict.fromkeys(("seqid", "strand", "kind"), "category"),
+            dtype=dict.fromkeys(("seqid", "strand", "kind"), str),
             keep_default_na=False,
             na_values=[""],
             skip_blank_lines=False,
@@ -70,7 +70,7 @@ def _read_sites(handle: IO[str], path: PathLike, header_line: int, names: list[s
     except ValueError as error:
         raise SpliceZooError(f"{path}: {' '.join(str(error).split())}") from error
     for column in ("seqid", "strand", "kind"):
-        table[column] = table[column].map(str.strip, na_action="ignore")
+        table[column] = table[column].astype("category").map(str.strip, na_action="ignore")
     table["line"] = table.index + header_line + 1
     table["kind"] = table["kind"].map(lambda name: {"donor": DONOR, "acceptor": ACCEPTOR}.get(str(name).lower()))
     table["kind"] = table["kind"].astype(float)
