@@ -12,7 +12,7 @@ from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.prediction.lattice import Lattice
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.scan import Scan, Scanner
-from splicezoo.training.logistic import Logistic, fit_logistic
+from splicezoo.training.logistic import WEAK_PULL, Logistic, fit_logistic
 from splicezoo.zoo.calibration import (
     Calibration,
     Doubles,
@@ -23,6 +23,7 @@ from splicezoo.zoo.calibration import (
 )
 
 _MIN_SLOPE = 0.05
+_PARENT_PULL = 15.0
 _SEARCH_STEPS = ParseWeights(0.3, 0.3, 1.5, 2.5, 2.0, 0.7, 1.0)
 """How far each weight is expected to stray from its default. The track weights are searched as logarithms."""
 _SEARCH_BUDGET = 90
@@ -51,13 +52,19 @@ class HeldOut:
         return np.isin(donors << 32 | acceptors, self.introns[:, 0] << 32 | self.introns[:, 1])
 
 
-def calibrate(held_out: Sequence[HeldOut], lengths: IntronLengths) -> Calibration:
-    """Fit the network's odds, then the decoder's weights, then what the two together say of sites and introns."""
+def calibrate(held_out: Sequence[HeldOut], lengths: IntronLengths, parent: Calibration | None = None) -> Calibration:
+    """Fit the network's odds, then the decoder's weights, then what the two together say of sites and introns.
+
+    A tuned model's weights are held near its parent's, which a few dozen validation introns could not better.
+    """
     slopes, intercepts = zip(*(_fit_odds(held_out, kind) for kind in (DONOR, ACCEPTOR)), strict=True)
     calibration = Calibration("fitted on held-out sequence", list(slopes), list(intercepts), lengths)
+    pull = _PARENT_PULL if parent else WEAK_PULL
+    if parent:
+        calibration = replace(calibration, site_weights=parent.site_weights, intron_weights=parent.intron_weights)
     lattices = [Lattice(part.scan, calibration) for part in held_out]
-    calibration = _fit_sites(held_out, lattices, calibration)
-    return replace(calibration, intron_weights=_fit_introns(held_out, lattices, calibration))
+    calibration = _fit_sites(held_out, lattices, calibration, pull)
+    return replace(calibration, intron_weights=_fit_introns(held_out, lattices, calibration, pull))
 
 
 def _fit_odds(held_out: Sequence[HeldOut], kind: int) -> tuple[float, float]:
@@ -76,7 +83,9 @@ def _fit_odds(held_out: Sequence[HeldOut], kind: int) -> tuple[float, float]:
     return slope, intercept
 
 
-def _fit_sites(held_out: Sequence[HeldOut], lattices: list[Lattice], calibration: Calibration) -> Calibration:
+def _fit_sites(
+    held_out: Sequence[HeldOut], lattices: list[Lattice], calibration: Calibration, pull: float
+) -> Calibration:
     pairs = list(zip(held_out, lattices, strict=True))
     slots = [np.concatenate(list(lattice.slots.values())) for lattice in lattices]
     labels = np.concatenate(
@@ -97,7 +106,9 @@ def _fit_sites(held_out: Sequence[HeldOut], lattices: list[Lattice], calibration
             used = lattice.parse(trial).events
             features.append(site_features(lattice.log_odds[at], used[at], lattice.neighbours(used)[:, at]))
         x = list(np.concatenate(features, axis=1))
-        fits.append(fit_logistic(x, labels, weights, calibration.site_weights, fits[-1].weights if fits else None))
+        fits.append(
+            fit_logistic(x, labels, weights, calibration.site_weights, pull, fits[-1].weights if fits else None)
+        )
         return fits[-1]
 
     search = minimize(
@@ -111,7 +122,9 @@ def _fit_sites(held_out: Sequence[HeldOut], lattices: list[Lattice], calibration
     return replace(best, site_weights=blend(best).weights)
 
 
-def _fit_introns(held_out: Sequence[HeldOut], lattices: list[Lattice], calibration: Calibration) -> list[float]:
+def _fit_introns(
+    held_out: Sequence[HeldOut], lattices: list[Lattice], calibration: Calibration, pull: float
+) -> list[float]:
     features, labels, weights = [], [], []
     for part, lattice in zip(held_out, lattices, strict=True):
         used, donors, acceptors, shares = lattice.parse(calibration)
@@ -120,4 +133,4 @@ def _fit_introns(held_out: Sequence[HeldOut], lattices: list[Lattice], calibrati
         labels.append(part.are_introns(lattice.events.positions[donors], lattice.events.positions[acceptors]))
         weights.append(np.full(len(shares), part.weight))
     x = list(np.concatenate(features, axis=1))
-    return fit_logistic(x, np.concatenate(labels), np.concatenate(weights), calibration.intron_weights).weights
+    return fit_logistic(x, np.concatenate(labels), np.concatenate(weights), calibration.intron_weights, pull).weights

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from splicezoo.genome.bases import Flags
 from splicezoo.zoo.calibration import Doubles, sigmoid
 
-_PULL = 2.0
+WEAK_PULL = 2.0
 
 
 class Logistic(NamedTuple):
@@ -23,11 +23,12 @@ def fit_logistic(
     labels: Flags,
     weights: Doubles,
     prior: Sequence[float],
+    pull: float = WEAK_PULL,
     start: Sequence[float] | None = None,
 ) -> Logistic:
     """Pull the weights towards `prior`, which scikit-learn cannot, so that a few examples change them little."""
     x = np.stack([*features, np.ones(len(labels))])
-    stiffness = np.append(np.full(len(features), _PULL), 0.01)
+    stiffness = np.append(np.full(len(features), pull), 0.01)
 
     def loss_and_gradient(w: Doubles) -> tuple[float, Doubles]:
         z, off = w @ x, w - prior

@@ -65,7 +65,7 @@ def train_on_genomes(
             held_out.append(HeldOut.scanned(Scanner(trainer.scorer, MOTIFS, pool), source.validation, weight))
             progress.advance()
         pooled = IntronLengths.learn(np.concatenate(lengths), weights.repeat([len(some) for some in lengths]))
-        calibration = calibrate(held_out, pooled)
+        calibration = calibrate(held_out, pooled, start.card.calibration if start else None)
         metrics = {s.name: held_out_accuracy(h, calibration, pool) for s, h in zip(targets, held_out, strict=True)}
     progress.advance()
     described = [source.describe() for source in sources]
