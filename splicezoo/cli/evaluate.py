@@ -85,20 +85,20 @@ def command(
         if dataset in (None, "example"):
             genome = read_annotated_genome(fasta or example.GENOME, annotation or example.ANNOTATION, reporter)
             excluded = read_regions(exclude, genome.lengths, reporter) if exclude else {}
-            evaluation = Evaluation(designs, genome, excluded, protocol)
+            evaluation = Evaluation(designs, genome, excluded, protocol, out)
         else:
-            evaluation = Evaluation(designs, Path(str(dataset)), {}, protocol)
+            evaluation = Evaluation(designs, Path(str(dataset)), {}, protocol, out)
         for failure in registry.failures:
             reporter.note(failure)
         reporter.note(
             f"{len(designs)} configurations on {protocol.folds} folds of {len(evaluation.dataset.windows):,} "
             f"junctions from {fasta or dataset or 'the example'}"
         )
-        standings = evaluation.compare(out, hardware, reporter)
+        standings = evaluation.compare(hardware, reporter)
         reporter.finish()
         shown = standings.leaderboard[_SHOWN].astype(object)
         shown["seconds"] = shown["seconds"].map("{:.0f}".format, na_action="ignore")
         print_table(_SHOWN, shown.where(shown.notna(), None).to_numpy().tolist())
-        evaluation.export_winner(standings, out, hardware, reporter)
+        evaluation.export_winner(standings, hardware, reporter)
     scan = ["splicezoo", "predict", fasta or str(example.GENOME), "--model", str(out / BEST)]
     click.echo(f"Wrote {', '.join(RUN_FILES)} to {out}. To scan with the winner:\n  {shlex.join(scan)}", err=True)

@@ -34,7 +34,7 @@ class Evaluation:
     """Making one reads and checks the data. TensorFlow loads only in `compare`."""
 
     def __init__(
-        self, designs: list[Design], data: AnnotatedGenome | Path, excluded: Regions, protocol: Protocol
+        self, designs: list[Design], data: AnnotatedGenome | Path, excluded: Regions, protocol: Protocol, out: Path
     ) -> None:
         self.protocol = protocol
         self._source = None
@@ -45,27 +45,25 @@ class Evaluation:
             width = max([_MIN_WIDTH, *(design.window for design in designs if not design.dense)])
             self.dataset = genome_dataset(data, excluded, width, protocol.folds, protocol.seed)
             self._source = Source.of(data, excluded)
-        self.designs = designs
-
-    def compare(self, out: Path, hardware: Hardware, progress: Progress = SILENT) -> Standings:
+        self.designs, self.out = designs, out
         out.mkdir(parents=True, exist_ok=True)
+
+    def compare(self, hardware: Hardware, progress: Progress = SILENT) -> Standings:
         gpu = start_keras(hardware)
         workers = Hardware(1 if gpu else hardware.threads, hardware.device)
         progress.note(f"Device: {gpu or f'CPU, {workers.threads} workers'}")
         epochs, seed = self.protocol.epochs, self.protocol.seed
         standings = cross_validate(self.designs, self.dataset, epochs, seed, workers, progress)
-        (out / BEST).unlink(missing_ok=True)  # an earlier run's winner must not pass for this one's
+        (self.out / BEST).unlink(missing_ok=True)  # an earlier run's winner must not pass for this one's
         for name, table in ((LEADERBOARD, standings.leaderboard), (FOLDS, standings.folds)):
-            with whole_file(out / name) as scratch:
+            with whole_file(self.out / name) as scratch:
                 table.to_csv(scratch, index=False, float_format="%.5g")
         return standings
 
-    def export_winner(
-        self, standings: Standings, out: Path, hardware: Hardware, progress: Progress = SILENT
-    ) -> Trained:
+    def export_winner(self, standings: Standings, hardware: Hardware, progress: Progress = SILENT) -> Trained:
         """Refit on all the data, less a part to stop and calibrate on."""
         if standings.leaderboard[RANKED_BY].isna().all():
-            raise SpliceZooError(f"every configuration failed; {out / LEADERBOARD} has the errors")
+            raise SpliceZooError(f"every configuration failed; {self.out / LEADERBOARD} has the errors")
         design = self.designs[standings.leaderboard.index[0]]
         progress.note(f"Refitting the winner, {label(design)}")
         plan = Plan(design, self.protocol.epochs, seed=self.protocol.seed, threads=hardware.threads)
@@ -73,5 +71,5 @@ class Evaluation:
             trained = train_on_genomes(plan, [self._source], progress=progress)
         else:
             trained = train_on_windows(plan, self.dataset, progress)
-        trained.save(out / BEST)
+        trained.save(self.out / BEST)
         return trained
