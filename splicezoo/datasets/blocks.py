@@ -8,6 +8,7 @@ import numpy as np
 from splicezoo.datasets.labels import Block
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, complement, merge
 from splicezoo.genome.regions import Regions, all_but
 
@@ -61,7 +62,8 @@ def split_off_validation(genome: AnnotatedGenome, excluded: Regions, inherited: 
         for part, others in ((split.training, held), (split.validation, complement(held, lengths[name]))):
             taken = merge(np.concatenate([others, excluded.get(name, nothing)]))
             part.extend(Block(name, start, end) for start, end in complement(taken, lengths[name]).tolist())
-    training, validation = _count_introns(genome, split.training), _count_introns(genome, split.validation)
+    starts = {name: np.sort([start for start, _, _ in genome.introns(name)]) for name in genome.contigs}
+    training, validation = _count_inside(starts, split.training), _count_inside(starts, split.validation)
     if min(training, validation) < _MIN_INTRONS:
         raise SpliceZooError(
             f"too few introns to train on: {training} for training and {validation} for validation, "
@@ -74,8 +76,7 @@ def total_bases(blocks: Iterable[Block]) -> int:
     return sum(end - start for _, start, end in blocks)
 
 
-def _count_introns(genome: AnnotatedGenome, blocks: list[Block]) -> int:
-    starts = {name: np.sort([start for start, _, _ in genome.introns(name)]) for name in genome.contigs}
+def _count_inside(starts: dict[str, Positions], blocks: list[Block]) -> int:
     return sum(int(np.diff(np.searchsorted(starts[contig], [start, end]))[0]) for contig, start, end in blocks)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from splicezoo.genome.bases import Bases, Flags, Positions, encode
 
 NONE, DONOR, ACCEPTOR = range(3)
-CLASS_NAMES = ("none", "donor", "acceptor")
 MOTIF_KINDS = {"GT": DONOR, "GC": DONOR, "AG": ACCEPTOR}
 MOTIFS = tuple(MOTIF_KINDS)
 MOTIF_LEAD = {DONOR: 0, ACCEPTOR: 2}

@@ -41,12 +41,12 @@ class Lattice:
         positions, types = self.events.positions, self.events.types
         confidence = sigmoid(self.log_odds) * posterior * ((types == LEAVE) | (types == ENTER))
         counts = np.zeros((len(NEIGHBOURHOODS), len(types)))
+        sequence = np.cumsum(types == BEGIN) - 1
         # Setting the sequences far apart keeps them out of each other's reach.
-        spread = positions + np.cumsum(types == BEGIN) * NEIGHBOURHOODS[-1]
+        spread = positions + sequence * NEIGHBOURHOODS[-1]
         # Whole numbers add up exactly, so a sum does not depend on what came before it in the pack.
         _sum_within(spread, (confidence * _UNITS).astype(np.int64), np.array(NEIGHBOURHOODS), counts)
         # Near a contig's end part of the reach is missing, and is taken to be like the part that is there.
-        sequence = np.cumsum(types == BEGIN) - 1
         behind, ahead = positions - positions[types == BEGIN][sequence], positions[types == END][sequence] - positions
         for row, reach in zip(counts, NEIGHBOURHOODS, strict=True):
             seen = np.minimum(behind, reach) + np.minimum(ahead, reach)
