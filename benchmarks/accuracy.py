@@ -25,11 +25,11 @@ def splicezoo(*arguments: object) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def score(folder: Path, model: str, *options: str) -> Any:
+def score(folder: Path, command: str, model: str, *options: str) -> Any:
     genome, regions = folder / "genome.fa.gz", ("--regions", folder / "test.bed")
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "predictions")
-        splicezoo("predict", genome, "--model", model, *regions, *options, "-o", output)
+        splicezoo(command, genome, "--model", model, *regions, *options, "-o", output)
         annotation = next(folder.glob("annotation.*"))
         return json.loads(splicezoo("compare", output, annotation, "--genome", genome, *regions, "--json"))
 
@@ -42,16 +42,19 @@ def honesty(report: Any, low: float) -> str:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    click.echo("| species | model | site AP | top-k | intron precision | recall | F1 | scored 0.4-0.6 | above 0.9 |")
-    click.echo("|---" * 9 + "|")
+    measures = "site AP | top-k | intron precision | recall | F1 | exon F1 | gene F1"
+    click.echo(f"| species | model | {measures} | scored 0.4-0.6 | above 0.9 |")
+    click.echo("|---" * 11 + "|")
     for own, species in SPECIES.items():
         for model in ("general", own):
-            ranked = score(data / "genomes" / species, model, "--format", "sites", "--min-score", "0")
-            introns = score(data / "genomes" / species, model)["introns"]
+            ranked = score(data / "genomes" / species, "predict", model, "--format", "sites", "--min-score", "0")
+            introns = score(data / "genomes" / species, "predict", model)["introns"]
+            genes = score(data / "genomes" / species, "genes", model)
             figures = [
                 ranked["sites"]["ap"],
                 ranked["sites"]["top_k"],
                 *map(introns.get, ("precision", "recall", "f1")),
+                *(genes[level]["f1"] for level in ("exons", "genes")),
             ]
             genus, epithet = species.split("_")
             cells = [f"{genus[0].upper()}. {epithet}", model, *(f"{figure:.3f}" for figure in figures)]

@@ -16,11 +16,12 @@ from splicezoo.cli.display import Reporter, print_accuracy
 from splicezoo.genome.annotated import read_annotated_genome
 from splicezoo.genome.intervals import as_intervals, merge
 from splicezoo.genome.regions import read_regions
-from splicezoo.training.on_genomes import Plan, train_on_genomes
+from splicezoo.training.on_genomes import train_on_genomes
+from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
 from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.engine import Hardware, start_keras
-from splicezoo.zoo.family import KerasModel
+from splicezoo.zoo.family import KerasModel, Training
 from splicezoo.zoo.litert import convert
 from splicezoo.zoo.model import open_model
 from splicezoo.zoo.registry import discover
@@ -94,10 +95,10 @@ def build(name: str, data: Path, threads: int) -> None:
     scanner = discover().family("scanner")
     assert scanner.dense
     # These runs are as long as their recipe says, and still keep their best epoch.
-    training = replace(scanner.training, weight_decay=recipe.weight_decay, patience=recipe.epochs)
+    training = Training("muon", recipe.learning_rate, recipe.weight_decay, epochs=recipe.epochs, patience=recipe.epochs)
     scanner = replace(scanner, training=training, dense=replace(scanner.dense, rows=recipe.rows))
     parent = open_model(path_of(recipe.parent)) if recipe.parent else None
-    plan = Plan(Design(scanner, scanner.configure()), recipe.epochs, parent, 0, threads, recipe.learning_rate)
+    plan = Plan(Design(scanner, scanner.configure()), parent, 0, threads)
 
     def checkpoint(network: KerasModel, epoch: int, loss: float) -> None:
         network.save_weights(CHECKPOINTS / f"{name}.weights.h5")

@@ -1,8 +1,17 @@
 """The one error that users are meant to see."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+
 
 class SpliceZooError(Exception):
     """Bad input, or a request that cannot be met. The message is one line and names the cause."""
+
+
+def did_you_mean(name: str, choices: Collection[str]) -> str:
+    """The end of a message about an unknown name."""
+    close = get_close_matches(name.lower(), choices, 1)
+    return (f"; did you mean {close[0]}?" if close else ".") + f" There are: {', '.join(choices)}"
 
 
 def one_line(error: BaseException) -> str:

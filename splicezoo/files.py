@@ -3,7 +3,8 @@
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -28,6 +29,32 @@ def read_text(path: PathLike) -> Iterator[IO[str]]:
         if not isinstance(error, EOFError) and not re.search("zlib|gzip|lzma|zstd", type(error).__module__):
             raise
         raise SpliceZooError(f"{path}: the compressed file is cut off or damaged ({error})") from error
+
+
+@contextmanager
+def write_text(path: PathLike) -> Iterator[IO[str]]:
+    """Open a file that appears whole or not at all, compressed if its name says so. `-` is standard output."""
+    if is_stdout(path):
+        yield sys.stdout
+        sys.stdout.flush()
+        return
+    with whole_file(path) as scratch, xopen(scratch, "wt", newline="\n", threads=0) as handle:
+        yield handle
+
+
+def is_stdout(path: PathLike) -> bool:
+    return path in ("-", "/dev/stdout", "/dev/fd/1")  # opening these again would empty an appended file
+
+
+def check_outputs(paths: Iterable[PathLike], inputs: Sequence[PathLike | None]) -> None:
+    taken = set()
+    for path in paths:
+        if (place := "-" if is_stdout(path) else os.path.realpath(path)) in taken:
+            raise SpliceZooError(f"{path}: is named for two outputs")
+        if place != os.devnull:
+            taken.add(place)
+        if not is_stdout(path):
+            check_output(path, inputs)
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = (), *, replace: bool = True) -> None:

@@ -1,9 +1,15 @@
 """Measures of accuracy, shared by training, `evaluate` and `compare`."""
 
+from statistics import fmean
+
 import numpy as np
 from numpy.typing import NDArray
 
-from splicezoo.genome.bases import Flags
+from splicezoo.genome.bases import Flags, Positions
+from splicezoo.genome.candidates import CLASS_NAMES, NONE
+
+HEADLINES = ("accuracy", "f1", "auc_pr")
+RECALLS = np.linspace(0, 1, 101)
 
 
 def ranking(
@@ -37,13 +43,46 @@ def agreement(matched: int, predicted: int, annotated: int) -> dict[str, float]:
     }
 
 
-def classification(labels: NDArray[np.integer], probabilities: NDArray[np.floating]) -> dict[str, float]:
-    """Accuracy, and F1 and average precision as means over the classes that are present."""
-    from sklearn.metrics import average_precision_score, f1_score
+def precision_curve(true: Flags, scores: NDArray[np.floating], weights: NDArray[np.floating] | None) -> list[float]:
+    """The best precision at or beyond each of `RECALLS`."""
+    from sklearn.metrics import precision_recall_curve
 
-    called, classes = probabilities.argmax(axis=1), np.unique(labels)
+    precision, recall, _ = precision_recall_curve(true, scores, sample_weight=weights)
+    reached = np.searchsorted(-recall[:-1], -RECALLS, side="right") - 1
+    return list(np.maximum.accumulate(precision)[reached.clip(0)].round(4).tolist())
+
+
+def confusion(labels: Positions, probabilities: NDArray[np.floating]) -> Positions:
+    """A row for each true class, and a column for each called one."""
+    return np.bincount(3 * labels + probabilities.argmax(axis=1), minlength=9).reshape(3, 3)
+
+
+def paper_measures(labels: Positions, probabilities: NDArray[np.floating]) -> dict[str, float]:
+    """Those of the evaluation-framework paper: F1 of the non-site class, and AUC-PR with the classes pooled."""
+    from sklearn.metrics import average_precision_score
+
+    counts, true = confusion(labels, probabilities), labels[:, None] == np.arange(3)
     return {
-        "accuracy": float((called == labels).mean()),
-        "f1": float(f1_score(labels, called, labels=classes, average="macro", zero_division=0)),
-        "auc_pr": float(np.mean([average_precision_score(labels == c, probabilities[:, c]) for c in classes])),
+        "accuracy": float(counts.trace() / len(labels)),
+        "f1_none": _class_agreement(counts, NONE)["f1"],
+        "auc_pr_pooled": float(average_precision_score(true.ravel(), probabilities.ravel())),
     }
+
+
+def classification(labels: Positions, probabilities: NDArray[np.floating]) -> dict[str, float]:
+    """Accuracy, the figures of each class that is present, and F1 and AUC-PR as means over those classes."""
+    from sklearn.metrics import average_precision_score
+
+    counts = confusion(labels, probabilities)
+    classes = {
+        CLASS_NAMES[label]: _class_agreement(counts, label)
+        | {"auc_pr": float(average_precision_score(labels == label, probabilities[:, label]))}
+        for label in np.unique(labels).tolist()
+    }
+    means = {measure: fmean(figures[measure] for figures in classes.values()) for measure in ("f1", "auc_pr")}
+    each = {f"{measure}_{name}": value for name, figures in classes.items() for measure, value in figures.items()}
+    return paper_measures(labels, probabilities) | means | each
+
+
+def _class_agreement(counts: Positions, label: int) -> dict[str, float]:
+    return agreement(int(counts[label, label]), int(counts[:, label].sum()), int(counts[label].sum()))

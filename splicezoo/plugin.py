@@ -5,12 +5,14 @@ from splicezoo.genome.orfs import STOP_CODONS, codon_starts, find_orfs
 from splicezoo.zoo.family import (
     TRACKS,
     Arrays,
+    Choice,
     Dense,
     Family,
     Junctions,
     KerasModel,
     Option,
     Options,
+    Paper,
     Training,
 )
 from splicezoo.zoo.hooks import hookimpl
@@ -20,6 +22,7 @@ __all__ = [
     "TRACKS",
     "Arrays",
     "Bases",
+    "Choice",
     "Dense",
     "Family",
     "Floats",
@@ -27,6 +30,7 @@ __all__ = [
     "KerasModel",
     "Option",
     "Options",
+    "Paper",
     "Positions",
     "Training",
     "codon_starts",

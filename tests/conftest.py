@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from splicezoo.cli import main
 from splicezoo.datasets import example
-from splicezoo.datasets.dataset import genome_dataset
+from splicezoo.datasets.from_genome import genome_dataset
 from splicezoo.genome.annotated import read_annotated_genome
 from splicezoo.genome.bases import decode
 from splicezoo.zoo.engine import Hardware, start_keras
@@ -84,10 +84,16 @@ def model(request):
 
 
 @pytest.fixture(scope="session")
-def hs3d(fly, tmp_path_factory):
+def windows(fly):
+    """The example's sites and as many decoys."""
+    dataset = genome_dataset(fly, {}, 140, 2, 0)
+    return dataset.windows[dataset.scored]
+
+
+@pytest.fixture(scope="session")
+def hs3d(windows, tmp_path_factory):
     """The example's windows in HS3D's layout: CRLF, a header, and parts split in the middle of a line."""
     folder = tmp_path_factory.mktemp("hs3d")
-    windows = genome_dataset(fly, {}, 140, 2, 0).windows
     for name, label, at, motif in (
         ("EI_true", 1, 70, "GT"),
         ("IE_true", 2, 68, "AG"),

@@ -4,9 +4,9 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors"},
-    {"files", "progress"},
+    {"compiled", "files", "progress"},
     {"genome"},
-    {"zoo", "metrics"},
+    {"zoo", "metrics", "workers"},
     {"prediction", "datasets", "formats", "plugin"},
     {"training"},
     {"evaluation"},

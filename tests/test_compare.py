@@ -65,7 +65,7 @@ def test_the_truth_scores_one_however_it_is_saved(compare, write, true_sites):
 @pytest.mark.parametrize("name", ["19", "01", "1.0", "NA"])
 def test_sequence_names_stay_text(write, name):
     content = table([("seqid", "offset", "strand", "kind", "probability"), (name, 5, "+", "donor", 0.5)])
-    assert read_predictions(write("sites", content))["seqid"].tolist() == [name]
+    assert read_predictions(write("sites", content)).table["seqid"].tolist() == [name]
 
 
 def test_shifted_or_broken_predictions_are_refused(splicezoo, write, true_sites):

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from splicezoo.datasets.blocks import split_off_validation
-from splicezoo.datasets.dataset import genome_dataset, window_dataset
-from splicezoo.datasets.hs3d import read_hs3d
+from splicezoo.datasets.from_files import window_dataset
+from splicezoo.datasets.from_genome import genome_dataset, motif_dataset
 from splicezoo.datasets.labels import Block, LabelledGenome
+from splicezoo.datasets.window_files import read_window_files
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import decode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
-from splicezoo.genome.orfs import STOP_CODONS, codon_starts
+from splicezoo.genome.orfs import STOP_CODONS, codon_starts, find_orfs
 from splicezoo.zoo.family import FRAME0
 
 
@@ -40,11 +41,14 @@ def test_folds_are_contiguous_and_split_no_gene(fly, dataset):
 def assert_no_leak(dataset):
     tested = 0
     for number in range(10):
-        parts = [{row[40:100].tobytes() for row in dataset.windows_of(units).bases} for units in dataset.fold(number)]
+        parts = [
+            {row[40:100].tobytes() for row in dataset.windows_of(units, spares=True).bases}
+            for units in dataset.fold(number)
+        ]
         assert all(parts)
         assert sum(map(len, parts)) == len(set.union(*parts))
         tested += len(dataset.windows_of(dataset.fold(number).test))
-    assert tested == len(dataset.windows)
+    assert tested == dataset.scored.sum()
 
 
 def test_training_stopping_and_test_windows_are_disjoint(dataset):
@@ -72,18 +76,26 @@ def test_labelled_frames_are_open_on_both_strands_wherever_a_stretch_is_cut(fly,
 def test_hs3d_zipped_unzipped_and_split(hs3d, tmp_path):
     for archive in hs3d.iterdir():
         zipfile.ZipFile(archive).extractall(tmp_path)
-    zipped, unzipped = (read_hs3d(folder, np.random.default_rng(0)) for folder in (hs3d, tmp_path))
+    zipped, unzipped = (read_window_files(folder).windows for folder in (hs3d, tmp_path))
     assert np.array_equal(zipped.bases, unzipped.bases)
     assert {centre[2:] for centre in centres(zipped, DONOR)} == {"GT"}
     (tmp_path / "IE_true.seq.001").unlink()
     (tmp_path / "IE_true.seq.002").unlink()
     with pytest.raises(SpliceZooError, match="no HS3D records of ie_true"):
-        read_hs3d(tmp_path, np.random.default_rng(0))
+        read_window_files(tmp_path)
 
 
 def test_the_original_hs3d_files(shared):
     dataset = window_dataset(shared / "windows" / "hs3d", 10, 0)
-    assert np.bincount(dataset.windows.labels).tolist() == [2838, 2796, 2880]
+    assert np.bincount(dataset.windows.labels[dataset.scored]).tolist() == [2838, 2796, 2880]
     assert_no_leak(dataset)
     loci = np.unique(np.column_stack([dataset.windows.sources, dataset.unit_folds[dataset.units]]), axis=0)
     assert len(loci) == len(set(loci[:, 0]))
+
+
+def test_motif_labels_follow_a_two_letter_rule(fly):
+    dataset = motif_dataset("fly", fly.contigs, {}, find_orfs, 60, 0)
+    pairs = np.array([decode(row[30:32]) for row in dataset.windows.bases])
+    assert np.array_equal(dataset.windows.labels, DONOR * (pairs == "GT") + ACCEPTOR * (pairs == "AG"))
+    assert len(set(np.bincount(dataset.windows.labels))) == 1
+    assert dataset.fold(0).test.mean() == pytest.approx(0.2, abs=0.001)

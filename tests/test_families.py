@@ -77,7 +77,7 @@ def test_options_are_bounded():
 def test_a_taken_name_is_refused():
     plugin = SimpleNamespace(splicezoo_families=hookimpl(lambda: [FAMILIES["cnn"]]))
     with pytest.raises(ValueError, match="'cnn' is taken by splicezoo"):
-        discover().add(plugin, "other")
+        discover.__wrapped__().add(plugin, "other")
 
 
 def test_a_third_party_family_competes_and_broken_ones_are_named(tmp_path):

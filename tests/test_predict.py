@@ -16,6 +16,7 @@ from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.predict import Prediction
 from splicezoo.prediction.scan import Scanner
 from splicezoo.prediction.settings import Settings
+from splicezoo.prediction.sweep import Sweep
 from splicezoo.zoo.engine import Hardware
 from splicezoo.zoo.model import open_model
 
@@ -26,7 +27,7 @@ def mirror(letters):
 
 def features(path, model, threads=1, **keywords):
     with Genome(path) as genome:
-        prediction = Prediction(genome, open_model(model), Settings(0.0), Hardware(threads, "cpu"), **keywords)
+        prediction = Prediction(Sweep(genome, open_model(model), Hardware(threads, "cpu"), **keywords), Settings(0.0))
         return pd.DataFrame(np.concatenate([batch.rows for batch in prediction]))
 
 

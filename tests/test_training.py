@@ -2,18 +2,13 @@ import json
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from splicezoo.datasets import example
 from splicezoo.datasets.blocks import total_bases
-from splicezoo.datasets.dataset import genome_dataset
-from splicezoo.evaluation.folds import run_folds
 from splicezoo.genome.intervals import as_intervals, contain, merge
 from splicezoo.training.source import Source
 from splicezoo.zoo.model import open_model
-from splicezoo.zoo.registry import discover
-from splicezoo.zoo.scoring import Design
 
 
 def sites_report(splicezoo, model, folder):
@@ -48,25 +43,6 @@ def test_tuning_validates_only_on_sequence_that_the_parent_never_trained_on(fly,
     assert contain(unseen, *as_intervals([block[1:] for block in split.validation]).T).all()
     assert merge(as_intervals([b[1:] for b in split.training + split.validation])).tolist() == [[123_456, 1_000_000]]
     assert total_bases(split.training + split.validation) == 1_000_000 - 123_456
-
-
-def test_a_fold_does_not_depend_on_the_folds_before_it(keras, fly):
-    family = discover().family("cparvum-blstm")
-    design, dataset = Design(family, family.configure({"units": 4})), genome_dataset(fly, {}, 140, 3, 0)
-    after_another, alone = (run_folds(design, dataset, folds, 2, 0)[-1] for folds in ([0, 1], [1]))
-    assert after_another.auc_pr == alone.auc_pr
-
-
-def test_evaluate_ranks_and_exports_the_winner(splicezoo, tmp_path):
-    arguments = ("--family", "linear", "cnn", "scanner", "--depths", "1-2", "--folds", 2, "--epochs", 2)
-    result = splicezoo("evaluate", *arguments, "--device", "cpu", "--out", tmp_path)
-    assert "Device: CPU" in result.stderr and f"--model {tmp_path / 'best.h5'}" in result.stderr
-    board, folds = pd.read_csv(tmp_path / "leaderboard.csv"), pd.read_csv(tmp_path / "folds.csv")
-    assert sorted(board["family"]) == ["cnn", "cnn", "linear", "scanner"] and len(folds) == 8
-    assert board[["parameters", "accuracy", "f1", "auc_pr", "seconds"]].notna().all(axis=None)
-    assert board["auc_pr"].is_monotonic_decreasing and board["auc_pr"].min() > 0.4
-    assert open_model(tmp_path / "best.h5").card.family == board["family"][0]
-    assert "--force" in splicezoo("evaluate", *arguments, "--out", tmp_path, status=1).stderr
 
 
 def test_a_dense_family_trained_on_windows_scans_windows_of_their_motifs(splicezoo, hs3d, write, letters, tmp_path):

@@ -16,7 +16,7 @@ from splicezoo.cli.display import Reporter, print_table
 @options.regions
 @options.as_json
 def command(predictions: str, annotation: str, fasta: str, regions: str | None, as_json: bool) -> None:
-    """Score PREDICTIONS (GFF3, BED or sites) against ANNOTATION (GFF3 or GTF).
+    """Score PREDICTIONS (GFF3, GTF, BED or sites) against ANNOTATION (GFF3 or GTF).
 
     Sites missing from the file rank last, so predict with --min-score 0 to measure site AP.
     """
@@ -36,7 +36,7 @@ def command(predictions: str, annotation: str, fasta: str, regions: str | None, 
 
 
 def _print(
-    sites: dict[str, Any] | None, calibration: list[dict[str, Any]] | None, introns: dict[str, Any] | None
+    sites: dict[str, Any] | None, calibration: list[dict[str, Any]] | None, **levels: dict[str, Any] | None
 ) -> None:
     if sites:
         rows = [[kind, *sites[kind].values()] for kind in ("donor", "acceptor")]
@@ -47,10 +47,13 @@ def _print(
         bins = ([f"{row['low']:g}-{row['high']:g}", *list(row.values())[2:]] for row in calibration)
         print_table(["score", "sites", "mean score", "share annotated"], bins)
         click.echo()
-    if introns:
-        counts = [[name, introns[name], _whole(introns[f"{name}_mean_length"])] for name in ("predicted", "annotated")]
-        counts[0] += [introns["precision"], introns["recall"], introns["f1"]]
-        print_table(["introns", "count", "mean length", "precision", "recall", "F1"], counts)
+    rows = []
+    for level, found in levels.items():
+        if found:
+            counts = [(found[name], _whole(found[f"{name}_mean_length"])) for name in ("predicted", "annotated")]
+            rows.append([level, found["precision"], found["recall"], found["f1"], *counts[0], *counts[1]])
+    if rows:
+        print_table(["", "precision", "recall", "F1", "predicted", "mean length", "annotated", "mean length"], rows)
 
 
 def _whole(length: float | None) -> int | None:

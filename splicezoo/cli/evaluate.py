@@ -1,6 +1,7 @@
 """splicezoo evaluate"""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +12,58 @@ from splicezoo.cli.display import Reporter, print_table
 from splicezoo.zoo.engine import Hardware
 
 QUICK_DEPTHS, QUICK_FOLDS, QUICK_EPOCHS = (1, 1), 3, 12
-_SHOWN = ["family", "depth", "parameters", "accuracy", "f1", "auc_pr", "seconds"]
 
 
-@click.command("evaluate", epilog="Example: splicezoo evaluate --all --genome genome.fa --annotation genes.gff3")
+def _sweeps(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[Any]]:
+    sweeps: dict[str, list[Any]] = {}
+    for text in texts:
+        key, _, values = text.partition("=")
+        if not (words := values.replace(",", " ").split()):
+            raise click.BadParameter(f"{text!r} is not KEY=V1,V2")
+        key = key.strip().lower().replace("-", "_").replace("optimiser", "optimizer")
+        sweeps.setdefault(key, []).extend(map(_number_or_word, words))
+    return sweeps
+
+
+def _number_or_word(text: str) -> Any:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text.lower()
+
+
+@click.command("evaluate", epilog="Example: splicezoo evaluate --family cnn resnet --dataset hs3d --set kernel=3,7")
 @click.option("--all", "everything", is_flag=True, help="Every installed family.")
 @click.option("--family", "names", metavar="NAME", multiple=True, help="This family. Several may follow.")
 @click.argument("more_names", metavar="", nargs=-1)
-@click.option("--dataset", metavar="NAME|PATH", help="example (the default), or a folder of HS3D's files.")
+@click.option(
+    "--dataset",
+    "datasets",
+    metavar="NAME|PATH",
+    multiple=True,
+    help="example (the default), hs3d, or a file or folder of windows. Repeat it for several.",
+)
 @click.option("--genome", "fasta", metavar="FA", help="A FASTA file, to go with --annotation.")
 @click.option("--annotation", metavar="GFF", help="A GFF3 or GTF file.")
 @options.exclude
+@click.option(
+    "--protocol",
+    type=click.Choice(["standard", "paper"], case_sensitive=False),
+    default="standard",
+    show_default=True,
+    help="paper trains and splits as the family's paper did.",
+)
 @click.option("--depths", type=options.Span(), help="For families that have a depth.  [default: 1-5]")
-@click.option("--folds", type=click.IntRange(min=2), help="[default: 10]")
+@click.option(
+    "--set",
+    "sweeps",
+    metavar="KEY=V1,V2",
+    multiple=True,
+    callback=_sweeps,
+    help="Try these values of an option, learning_rate, optimizer or batch_size. Repeat it for a grid.",
+)
+@click.option("--folds", type=click.IntRange(2, 10_000), help="[default: 10]")
+@click.option("--first-folds", metavar="N", type=click.IntRange(min=1), help="Run only these; resume for the rest.")
 @options.epochs
 @click.option("--quick", is_flag=True, help=f"A first look: depth 1, {QUICK_FOLDS} folds, {QUICK_EPOCHS} epochs.")
 @click.option(
@@ -32,22 +72,26 @@ _SHOWN = ["family", "depth", "parameters", "accuracy", "f1", "auc_pr", "seconds"
     type=click.Path(file_okay=False, path_type=Path),
     default="splicezoo-run",
     show_default=True,
-    help="Gets leaderboard.csv, folds.csv and best.h5.",
+    help="Gets leaderboard.csv, folds.csv, report.html and best.h5. The same command resumes there.",
 )
 @click.option("--force", is_flag=True, help="Replace an earlier run in that folder.")
 @options.seed
 @options.threads
 @options.device
+@options.scheduler
 def command(
     everything: bool,
     names: tuple[str, ...],
     more_names: tuple[str, ...],
-    dataset: str | None,
+    datasets: tuple[str, ...],
     fasta: str | None,
     annotation: str | None,
     exclude: str | None,
+    protocol: str,
     depths: tuple[int, int] | None,
+    sweeps: dict[str, Any],
     folds: int | None,
+    first_folds: int | None,
     epochs: int | None,
     quick: bool,
     out: Path,
@@ -60,45 +104,53 @@ def command(
         raise click.UsageError(f"unexpected argument {more_names[0]!r}; data goes after --dataset or --genome")
     if everything == bool(names):
         raise click.UsageError("give either --all or --family NAME")
-    if bool(fasta) != bool(annotation) or (fasta and dataset):
-        raise click.UsageError("give either --dataset, or both --genome and --annotation")
-    if exclude and dataset not in (None, "example"):
+    if annotation and not fasta:
+        raise click.UsageError("--annotation needs --genome")
+    if exclude and not fasta and datasets and "example" not in datasets:
         raise click.UsageError("--exclude needs a genome; window files have no coordinates")
     if quick:
         depths, folds, epochs = depths or QUICK_DEPTHS, folds or QUICK_FOLDS, epochs or QUICK_EPOCHS
+    if depths:
+        sweeps = {"depth": range(depths[0], depths[1] + 1)[:1000]} | sweeps
 
-    from splicezoo.datasets import example
     from splicezoo.evaluation.configurations import configurations
-    from splicezoo.evaluation.run import BEST, RUN_FILES, Evaluation, Protocol
-    from splicezoo.files import check_output
-    from splicezoo.genome.annotated import read_annotated_genome
-    from splicezoo.genome.regions import read_regions
+    from splicezoo.evaluation.data import GenomeFiles, Protocol, locate
+    from splicezoo.evaluation.run import Evaluation
+    from splicezoo.evaluation.store import REPORT
     from splicezoo.zoo.registry import discover
 
-    registry, hardware = discover(), Hardware(**settings)
+    registry, hardware, paper = discover(), Hardware(**settings), protocol == "paper"
     families = map(registry.family, dict.fromkeys(names + more_names) or registry.families)
-    designs = configurations(families, range(depths[0], depths[1] + 1) if depths else None)
-    protocol = Protocol(folds or Protocol.folds, epochs, seed)
-    for name in RUN_FILES if out.exists() else ():
-        check_output(out / name, replace=force)
+    rows = configurations(families, sweeps, paper, epochs)
     with Reporter() as reporter:
-        if dataset in (None, "example"):
-            genome = read_annotated_genome(fasta or example.GENOME, annotation or example.ANNOTATION, reporter)
-            excluded = read_regions(exclude, genome.lengths, reporter) if exclude else {}
-            evaluation = Evaluation(designs, genome, excluded, protocol, out)
+        data = [locate(name, reporter) for name in dict.fromkeys(datasets or ["example"] * (not fasta))]
+        if fasta:
+            data.insert(0, GenomeFiles(fasta, annotation, exclude))
         else:
-            evaluation = Evaluation(designs, Path(str(dataset)), {}, protocol, out)
+            data = [some._replace(exclude=exclude) if isinstance(some, GenomeFiles) else some for some in data]
+        evaluation = Evaluation(rows, data, Protocol(paper, folds or Protocol.folds, seed), out, force, reporter)
         for failure in registry.failures:
             reporter.note(failure)
-        reporter.note(
-            f"{len(designs)} configurations on {protocol.folds} folds of {len(evaluation.dataset.windows):,} "
-            f"junctions from {fasta or dataset or 'the example'}"
-        )
-        standings = evaluation.compare(hardware, reporter)
+        board = evaluation.compare(hardware, first_folds)
         reporter.finish()
-        shown = standings.leaderboard[_SHOWN].astype(object)
-        shown["seconds"] = shown["seconds"].map("{:.0f}".format, na_action="ignore")
-        print_table(_SHOWN, shown.where(shown.notna(), None).to_numpy().tolist())
-        evaluation.export_winner(standings, hardware, reporter)
-    scan = ["splicezoo", "predict", fasta or str(example.GENOME), "--model", str(out / BEST)]
-    click.echo(f"Wrote {', '.join(RUN_FILES)} to {out}. To scan with the winner:\n  {shlex.join(scan)}", err=True)
+        _print(board)
+        models = evaluation.export_winners(hardware)
+    click.echo(f"Wrote {', '.join(map(str, [out / REPORT, *models]))} and the tables beside them.", err=True)
+    if models:
+        genome = str(data[0].fasta) if isinstance(data[0], GenomeFiles) else "genome.fa"
+        scan = shlex.join(["splicezoo", "predict", genome, "--model", str(models[0])])
+        click.echo(f"To scan with the winner:\n  {scan}", err=True)
+
+
+def _print(board: Any) -> None:
+    for dataset, rows in board.groupby("dataset", sort=False):
+        rows = rows.reindex(columns=board.columns.union(["genome_ap", "best_accuracy", "p_vs_winner", "capped_folds"]))
+        capped = rows["capped_folds"].fillna(0) > 0
+        columns = ["parameters", "genome_ap", "accuracy", "best_accuracy", "f1", "auc_pr", "p_vs_winner", "seconds"]
+        shown = rows[columns].dropna(axis=1, how="all").astype(object)
+        shown.insert(0, dataset, rows["name"].where(~capped, rows["name"] + " *"), allow_duplicates=True)
+        cells = shown.where(shown.notna(), None).to_numpy().tolist()
+        print_table(
+            list(shown.columns), ([*row[:-1], f"{row[-1]:.0f}"] if isinstance(row[-1], float) else row for row in cells)
+        )
+        click.echo("* The epoch cap stopped some folds.\n" if capped.any() else "")

@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
+import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
+from splicezoo.zoo.bundled import DEFAULT_MODEL
 from splicezoo.zoo.engine import usable_cores
 
 
@@ -23,6 +26,27 @@ class Span(click.ParamType[tuple[int, int]]):
         return low, high
 
 
+class Probability(click.FloatRange):
+    def __init__(self) -> None:
+        super().__init__(0, 1)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail("it is not a number", param, ctx)
+        return number
+
+
+def file_format(names: Sequence[str]) -> Any:
+    choice = click.Choice(names, case_sensitive=False)
+    return click.option("--format", "file_format", type=choice, help="[default: what the name after -o says, or gff3]")
+
+
+model = click.option(
+    "--model", metavar="NAME|FILE", default=DEFAULT_MODEL, show_default=True, help="See `splicezoo list`."
+)
+output = click.option(
+    "-o", "--output", metavar="FILE", default="-", help="Compressed if it ends in .gz.  [default: stdout]"
+)
 threads = click.option(
     "--threads",
     type=click.IntRange(min=1),
@@ -36,6 +60,7 @@ device = click.option(
     show_default=True,
     help="auto takes a GPU if there is one.",
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Seed of all random choices.")
 epochs = click.option("--epochs", type=click.IntRange(min=1), help="Most epochs.  [default: the family's]")
 exclude = click.option("--exclude", metavar="BED", help="Regions to keep out of training and validation.")

@@ -39,7 +39,8 @@ def command(
     from splicezoo.files import check_output
     from splicezoo.genome.annotated import read_annotated_genome
     from splicezoo.genome.regions import read_regions
-    from splicezoo.training.on_genomes import Plan, train_on_genomes
+    from splicezoo.training.on_genomes import train_on_genomes
+    from splicezoo.training.plan import Plan
     from splicezoo.training.source import Source
     from splicezoo.zoo.model import open_model
     from splicezoo.zoo.registry import discover
@@ -61,7 +62,9 @@ def command(
         reporter.note(
             f"Training {design.family.name} on {len(source.intron_lengths):,} introns. Device: {gpu or 'CPU'}"
         )
-        trained = train_on_genomes(Plan(design, epochs, start, seed, hardware.threads), [source], progress=reporter)
+        trained = train_on_genomes(
+            Plan.usual(design, epochs, start, seed, hardware.threads), [source], progress=reporter
+        )
     trained.save(output)
     print_accuracy(trained.metrics)
     click.echo(f"Saved {output}, with the weights of epoch {trained.training['best_epoch']}.", err=True)

@@ -13,12 +13,16 @@ from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE, find_candidates
 
 DUPLICATE_WIDTH = 60
 """Windows are duplicates if they agree over this many central bases, the least that a built-in family reads."""
+DECOY_POOL = 20
+"""Decoys kept for each site, from which every epoch draws afresh."""
 
 
 @dataclass(frozen=True)
 class Windows:
     bases: Bases
     labels: Positions
+    kinds: Positions
+    """The kind of site that each is a true or a false example of, or `NONE` if that is unknown."""
     sources: Positions
     """The number of the stretch or locus that each came from."""
     offsets: Positions
@@ -33,6 +37,11 @@ class Windows:
     def duplicate_classes(self) -> Positions:
         """A number for each window, shared by its duplicates."""
         return distinct_rows(recentre(self.bases, DUPLICATE_WIDTH))
+
+    def repeated_across(self, groups: Positions) -> Flags:
+        """Mark the windows that have a duplicate in another group."""
+        same, span = self.duplicate_classes(), groups.max(initial=0) + 1
+        return np.bincount(np.unique(same * span + groups) // span)[same] > 1
 
 
 def distinct_rows(rows: Bases) -> Positions:
@@ -57,5 +66,7 @@ def draw_windows(
             classes[np.intersect1d(stretch.sites[kind], offsets, assume_unique=True)] = kind
         offsets = np.flatnonzero(classes >= 0)
         labels = classes[offsets].astype(np.int64)
-        parts.append((windows_at(stretch.bases, offsets, width), labels, np.full(len(offsets), source), offsets))
+        kinds = np.where(labels != NONE, labels, np.where(np.isin(offsets, found[DONOR]), DONOR, ACCEPTOR))
+        bases = windows_at(stretch.bases, offsets, width)
+        parts.append((bases, labels, kinds, np.full(len(offsets), source), offsets))
     return Windows(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,9 +1,9 @@
 """Scoring predictions against an annotation."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,11 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.predictions import read_predictions
 from splicezoo.files import PathLike
 from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.annotation import Span
 from splicezoo.genome.bases import Bases, Flags, N, Positions, encode, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.features import INTRON, KIND_NAMES
-from splicezoo.genome.intervals import contain
+from splicezoo.genome.intervals import as_intervals, contain
 from splicezoo.genome.names import match_names
 from splicezoo.genome.regions import Regions, all_but
 from splicezoo.metrics import agreement, ranking
@@ -24,6 +25,9 @@ from splicezoo.zoo.calibration import Doubles
 
 RANKED_MOTIFS = {DONOR: "GT", ACCEPTOR: "AG"}
 CALIBRATION_EDGES = (0.0, 0.01, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 1.0)
+
+_Chain: TypeAlias = tuple[bool, tuple[Span, ...]]
+"""An intron, an exon or a whole coding sequence: whether it is on the minus strand, and its spans."""
 
 
 class _Line(NamedTuple):
@@ -40,9 +44,13 @@ def compare(
     regions: Regions | None = None,
     progress: Progress = SILENT,
 ) -> dict[str, Any]:
-    """`sites` and `calibration` are None if the file has no sites, and `introns` if it has sites alone."""
+    """`sites` and `calibration` are None if the file has no sites, and `introns` if it has sites alone.
+
+    `exons` and `genes`, which counts whole coding sequences, need CDS rows in both files.
+    """
     line = _lay_out(genome, regions or all_but({}, genome.lengths))
-    predicted = _place(read_predictions(predictions), genome, line, predictions, progress)
+    table, transcripts = read_predictions(predictions)
+    predicted = _place(table, genome, line, predictions, progress)
     annotated = pd.DataFrame(
         [
             (origin + start, origin + end, strand == "-")
@@ -55,11 +63,15 @@ def compare(
         raise SpliceZooError("the regions hold no annotated intron to compare with")
     predicted = predicted[_inside(predicted, line)]
     is_intron = predicted["kind"] == INTRON
-    report: dict[str, Any] = dict.fromkeys(("sites", "calibration", "introns"))
+    report: dict[str, Any] = dict.fromkeys(("sites", "calibration", "introns", "exons", "genes"))
     if not is_intron.all():
         report["sites"], report["calibration"] = _sites(predicted, annotated, line, predictions)
     if is_intron.any() or predicted.empty:
-        report["introns"] = _introns(predicted[is_intron], annotated[_inside(annotated, line)])
+        report["introns"] = _matches(_chains(predicted[is_intron]), _chains(annotated[_inside(annotated, line)]))
+    if any(transcript.cds for transcript in transcripts):
+        found = _coding(genome.with_transcripts(transcripts, predictions, progress), line)
+        if (true := _coding(genome, line))["exons"]:
+            report |= {level: _matches(found[level], true[level]) for level in true}
     return report
 
 
@@ -161,10 +173,31 @@ def _calibration(scores: Doubles, true: Flags) -> Iterator[dict[str, float]]:
             }
 
 
-def _introns(predicted: pd.DataFrame, annotated: pd.DataFrame) -> dict[str, Any]:
-    matched = len(predicted.merge(annotated, on=["start", "end", "minus"]))
-    report: dict[str, Any] = agreement(matched, len(predicted), len(annotated))
-    for name, table in (("predicted", predicted), ("annotated", annotated)):
-        report[name] = len(table)
-        report[f"{name}_mean_length"] = float((table["end"] - table["start"]).mean()) if len(table) else None
-    return report | {"matched": matched}
+def _chains(introns: pd.DataFrame) -> set[_Chain]:
+    return {
+        (minus, ((start, end),)) for minus, start, end in introns[["minus", "start", "end"]].itertuples(index=False)
+    }
+
+
+def _coding(genome: AnnotatedGenome, line: _Line) -> dict[str, set[_Chain]]:
+    genes = [
+        (strand == "-", tuple((origin + start, origin + end) for start, end in exons))
+        for name, origin in line.origins.items()
+        for strand, exons in genome.coding_exons(name)
+    ]
+    levels: dict[str, list[_Chain]] = {
+        "exons": [(minus, (exon,)) for minus, exons in genes for exon in exons],
+        "genes": genes,
+    }
+    return {
+        level: set(compress(chains, contain(line.regions, *as_intervals([(s[0][0], s[-1][1]) for _, s in chains]).T)))
+        for level, chains in levels.items()
+    }
+
+
+def _matches(predicted: set[_Chain], annotated: set[_Chain]) -> dict[str, Any]:
+    report: dict[str, Any] = agreement(len(predicted & annotated), len(predicted), len(annotated))
+    for name, chains in (("predicted", predicted), ("annotated", annotated)):
+        lengths = [sum(end - start for start, end in spans) for _, spans in chains]
+        report |= {name: len(chains), f"{name}_mean_length": fmean(lengths) if lengths else None}
+    return report | {"matched": len(predicted & annotated)}

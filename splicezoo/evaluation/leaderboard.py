@@ -1,97 +1,102 @@
-"""Cross-validating configurations on the same folds, and ranking them."""
+"""From the results of folds to ranked tables."""
 
 from collections.abc import Sequence
-from concurrent.futures import as_completed
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from splicezoo.datasets.dataset import Dataset
-from splicezoo.errors import one_line
-from splicezoo.evaluation.configurations import label
+from splicezoo.evaluation.configurations import Configuration
 from splicezoo.evaluation.folds import FoldResult
-from splicezoo.evaluation.workers import Workers
-from splicezoo.progress import Progress
-from splicezoo.zoo.engine import Hardware
-from splicezoo.zoo.scoring import Design
+from splicezoo.evaluation.statistics import margin, p_value
+from splicezoo.metrics import HEADLINES
 
-MEASURES = ("accuracy", "f1", "auc_pr")
-RANKED_BY = "auc_pr"
-
-
-@dataclass(frozen=True)
-class Standings:
-    leaderboard: pd.DataFrame
-    """Best first, indexed by the configuration's number. A failed one has no figures, and an `error`."""
-    folds: pd.DataFrame
+PAPER_MEASURES = ("accuracy", "f1_none", "auc_pr_pooled")
+_FIRST_COLUMNS = ["family", "depth", "parameters", *HEADLINES, "seconds"]
+_COUNTS = ["depth", "parameters", "rank", "folds", "capped_folds"]
 
 
-def cross_validate(
-    designs: Sequence[Design],
-    dataset: Dataset,
-    epochs: int | None,
-    seed: int,
-    hardware: Hardware,
-    progress: Progress,
-) -> Standings:
-    """`hardware.threads` is the number of workers."""
-    folds = int(dataset.unit_folds.max()) + 1
-    # Each task compiles once, so a configuration's folds are divided only to keep every worker busy.
-    shares = min(-(-2 * hardware.threads // len(designs)), folds, hardware.threads)
-    slowest_first = sorted(range(len(designs)), key=lambda row: _expected_cost(designs[row]), reverse=True)
-    results: dict[int, list[FoldResult]] = {row: [] for row in range(len(designs))}
-    errors: dict[int, str] = {}
-    progress.start("Cross-validating", len(designs) * shares)
-    with Workers(min(hardware.threads, len(designs) * shares), dataset, hardware) as workers:
-        tasks = {
-            workers.submit(
-                designs[row], range(share, folds, shares), epochs or designs[row].family.training.epochs, seed
-            ): row
-            for row in slowest_first
-            for share in range(shares)
-        }
-        for task in as_completed(tasks):
-            row = tasks[task]
-            if error := task.exception():
-                errors[row] = one_line(error)
-                progress.note(f"{label(designs[row])} failed: {errors[row]}")
-            else:
-                results[row] += task.result()
-                if len(results[row]) == folds:
-                    score = sum(result.auc_pr for result in results[row]) / folds
-                    progress.note(f"{label(designs[row])}: AUC-PR {score:.3f}")
-            progress.advance()
-    return _standings(designs, results, errors)
+@dataclass
+class Entry:
+    """A configuration on a dataset."""
+
+    dataset: Dataset
+    configuration: Configuration
+    results: dict[int, FoldResult] = field(default_factory=dict)
+    error: str | None = None
+
+    @property
+    def ranked_by(self) -> str:
+        return "genome_ap" if self.dataset.genome else "auc_pr" if self.configuration.training.patience else "accuracy"
+
+    def values(self, measure: str) -> np.ndarray:
+        return np.array([self.results[number].figures.get(measure, np.nan) for number in sorted(self.results)])
+
+    @property
+    def score(self) -> float:
+        return -1.0 if self.error else float(self.values(self.ranked_by).mean())
 
 
-def _expected_cost(design: Design) -> tuple[bool, bool, float]:
-    return (
-        design.family.dense is not None,
-        design.family.training.xla,
-        design.options.get("depth", float("inf")),
+def ranked(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """For each dataset, its entries from the best to those that failed."""
+    groups: dict[int, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(id(entry.dataset), []).append(entry)
+    return [sorted(group, key=lambda entry: -entry.score) for group in groups.values()]
+
+
+def leaderboard(entries: Sequence[Entry]) -> pd.DataFrame:
+    return _table([_summary(entry, rank, group[0]) for group in ranked(entries) for rank, entry in enumerate(group, 1)])
+
+
+def fold_table(entries: Sequence[Entry]) -> pd.DataFrame:
+    return _table(
+        [
+            _names(entry) | {"fold": number, **_fold_figures(entry, result), "device": result.device}
+            for entry in entries
+            for number, result in sorted(entry.results.items())
+        ]
     )
 
 
-def _standings(designs: Sequence[Design], results: dict[int, list[FoldResult]], errors: dict[int, str]) -> Standings:
-    names = pd.DataFrame(
-        {
-            "family": [design.family.name for design in designs],
-            "depth": pd.array([design.options.get("depth") for design in designs], dtype="Int64"),
-        }
-    )
-    records = [{"row": row, **asdict(result)} for row in results if row not in errors for result in results[row]]
-    folds = pd.DataFrame(records, columns=["row", *FoldResult.__annotations__]).sort_values(["row", "fold"])
-    summary = folds.groupby("row").agg(
-        parameters=("parameters", "first"),
-        **{measure: (measure, "mean") for measure in MEASURES},
-        seconds=("seconds", "sum"),
-        **{f"{measure}_sd": (measure, "std") for measure in MEASURES},
-        epochs=("epochs", "mean"),
-        folds=("fold", "count"),
-    )
-    leaderboard = names.join(summary).astype({"parameters": "Int64", "folds": "Int64"})
-    leaderboard["error"] = pd.Series(errors, dtype="string")
-    return Standings(
-        leaderboard.sort_values(RANKED_BY, ascending=False, kind="stable"),
-        names.join(folds.set_index("row"), how="inner"),
-    )
+def _names(entry: Entry) -> dict[str, Any]:
+    configuration = entry.configuration
+    named = {"family": configuration.family, "depth": configuration.options.get("depth"), "name": configuration.label}
+    return named | {"dataset": entry.dataset.name} | configuration.swept
+
+
+def _fold_figures(entry: Entry, result: FoldResult) -> dict[str, float]:
+    training, epochs = entry.configuration.training, len(result.history) - 1
+    figures = {"parameters": result.parameters, "seconds": result.seconds, "epochs": epochs, **result.figures}
+    if training.patience:
+        return figures | {"capped_folds": int(epochs == training.epochs)}
+    return figures | {f"best_{name}": max(epoch[name] for epoch in result.history[1:]) for name in PAPER_MEASURES}
+
+
+def _summary(entry: Entry, rank: int, winner: Entry) -> dict[str, Any]:
+    if entry.error:
+        return _names(entry) | {"error": entry.error}
+    folds = pd.DataFrame([_fold_figures(entry, result) for _, result in sorted(entry.results.items())])
+    ways = {"seconds": "sum", "capped_folds": "sum"} | {f"best_{name}": "max" for name in PAPER_MEASURES}
+    summary: dict[str, Any] = {name: folds[name].agg(ways.get(name, "mean")) for name in folds.columns}
+    for name in dict.fromkeys([entry.ranked_by, *HEADLINES]):
+        half = margin(entry.values(name), entry.dataset.folds)
+        summary[f"{name}_low"], summary[f"{name}_high"] = np.clip(summary[name] + np.array([-half, half]), 0, 1)
+    differences = entry.values(entry.ranked_by) - winner.values(entry.ranked_by)
+    versus = np.nan if entry is winner else p_value(differences, entry.dataset.folds)
+    return _names(entry) | {
+        "rank": rank,
+        "ranked_by": entry.ranked_by,
+        "p_vs_winner": versus,
+        "folds": len(folds),
+        **summary,
+        "error": None,
+    }
+
+
+def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    table = table.reindex(columns=[*_FIRST_COLUMNS, *(name for name in table.columns if name not in _FIRST_COLUMNS)])
+    return table.astype({name: "Int64" for name in _COUNTS if name in table.columns})

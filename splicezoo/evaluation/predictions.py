@@ -1,9 +1,9 @@
 """Reading predicted sites and introns: ours in any format, or another tool's."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,10 @@ import pandas as pd
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
 from splicezoo.formats import gff3, sites
-from splicezoo.genome.annotation import transcripts_of
+from splicezoo.genome.annotation import Transcript, transcripts_of
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.features import INTRON, KIND_NAMES
-from splicezoo.genome.gff import parse_rows
+from splicezoo.genome.gff import is_gff_row, parse_rows
 from splicezoo.genome.regions import split_row
 
 COLUMNS = ["line", "seqid", "start", "end", "strand", "kind", "probability"]
@@ -22,10 +22,15 @@ _KINDS = {name: kind for kind, name in KIND_NAMES.items()}
 _GFF_KINDS = {name: kind for kind, name in gff3.TYPES.items()}
 
 
-def read_predictions(path: PathLike) -> pd.DataFrame:
-    """A table of `COLUMNS`. Spans are as in BED, and a site spans its dinucleotide."""
+class Predictions(NamedTuple):
+    table: pd.DataFrame
+    """Of `COLUMNS`. Spans are as in BED, and a site spans its dinucleotide."""
+    transcripts: Sequence[Transcript] = ()
+
+
+def read_predictions(path: PathLike) -> Predictions:
     with read_text(path) as handle:
-        table = _parse(handle, path)
+        table, transcripts = _parse(handle, path)
     for column, what in (("start", "position"), ("end", "position"), ("probability", "score")):
         table[column] = pd.to_numeric(table[column], errors="coerce")
         _require(table, table[column].abs() < np.inf, path, f"the {what} is not a number")
@@ -34,22 +39,23 @@ def read_predictions(path: PathLike) -> pd.DataFrame:
     _require(table, table["kind"].notna(), path, "the kind is neither donor nor acceptor")
     spans = (table["kind"] == INTRON) | (table["end"] - table["start"] == 2)
     _require(table, spans, path, "a site must span the two bases of its dinucleotide")
-    return table.astype({"start": np.int64, "end": np.int64, "kind": np.int8, "probability": np.float64})
+    types = {"start": np.int64, "end": np.int64, "kind": np.int8, "probability": np.float64}
+    return Predictions(table.astype(types), transcripts)
 
 
-def _parse(handle: IO[str], path: PathLike) -> pd.DataFrame:
+def _parse(handle: IO[str], path: PathLike) -> Predictions:
     """The first line that fits a format decides. Nothing is read twice, so the file may be a pipe."""
     lines = enumerate(handle, 1)
     for number, line in lines:
         fields = [field.lower() for field in split_row(line)]
         if set(sites.HEADER) <= set(fields):
-            return _read_sites(handle, path, number, fields, re.findall(r"[\t,;]|$", line)[0] or r"\s+")
-        if line.startswith("##gff") or (len(fields) >= 8 and fields[6] in "+-" and fields[3].isdecimal()):
-            return pd.DataFrame(_gff_rows(chain([(number, line)], lines), path), columns=COLUMNS)
+            return Predictions(_read_sites(handle, path, number, fields, re.findall(r"[\t,;]|$", line)[0] or r"\s+"))
+        if line.startswith("##gff") or is_gff_row(fields):
+            return _read_gff(chain([(number, line)], lines), path)
         if len(fields) >= 3 and fields[1].isdecimal() and fields[2].isdecimal():
             table = pd.DataFrame(_bed_rows(chain([(number, line)], lines), path), columns=COLUMNS)
             scores = pd.to_numeric(table["probability"], errors="coerce")
-            return table.assign(probability=scores / 1000 if (scores % 1 == 0).all() else scores)
+            return Predictions(table.assign(probability=scores / 1000 if (scores % 1 == 0).all() else scores))
     raise SpliceZooError(f"{path}: no predictions found; expected GFF3, BED or a table headed {' '.join(sites.HEADER)}")
 
 
@@ -79,7 +85,7 @@ def _read_sites(handle: IO[str], path: PathLike, header_line: int, names: list[s
     return table.assign(end=table["start"] + 2)[COLUMNS]
 
 
-def _gff_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> list[tuple[object, ...]]:
+def _read_gff(lines: Iterable[tuple[int, str]], path: PathLike) -> Predictions:
     """A gene finder's file may have no intron rows; its transcripts' gaps stand in."""
     found: list[tuple[object, ...]] = []
     others = []
@@ -89,10 +95,12 @@ def _gff_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> list[tuple[ob
             found.append((row.line, row.seqid, row.start, row.end, row.strand, _GFF_KINDS[row.type], score))
         else:
             others.append(row)
-    for transcript in transcripts_of(others, path) if others and not found else ():
+    has_parts = any(row.type in ("exon", "cds") for row in others)
+    transcripts = transcripts_of(others, path) if has_parts or (others and not found) else []
+    for transcript in () if found else transcripts:
         spans = [span for span, left_out in transcript.gaps() if not left_out]
         found += [(transcript.line, transcript.seqid, *span, transcript.strand, INTRON, 1) for span in spans]
-    return found
+    return Predictions(pd.DataFrame(found, columns=COLUMNS), transcripts)
 
 
 def _bed_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[object, ...]]:

@@ -1,75 +1,150 @@
-"""A whole evaluation: the comparison, its files, and the winner's export."""
+"""A whole evaluation: the comparison, its files, and the winners' export."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from concurrent.futures import as_completed
+from contextlib import closing
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
-from splicezoo.datasets.dataset import genome_dataset, window_dataset
-from splicezoo.errors import SpliceZooError
-from splicezoo.evaluation.configurations import label
-from splicezoo.evaluation.leaderboard import RANKED_BY, Standings, cross_validate
-from splicezoo.files import whole_file
-from splicezoo.genome.annotated import AnnotatedGenome
-from splicezoo.genome.regions import Regions
+import pandas as pd
+
+from splicezoo.datasets.audit import motif_accuracy
+from splicezoo.datasets.dataset import Dataset
+from splicezoo.errors import SpliceZooError, one_line
+from splicezoo.evaluation.configurations import Configuration
+from splicezoo.evaluation.data import GenomeFiles, Protocol, contests
+from splicezoo.evaluation.folds import Bench, design_on, run_fold
+from splicezoo.evaluation.leaderboard import Entry, fold_table, leaderboard, ranked
+from splicezoo.evaluation.store import FOLDS, LEADERBOARD, RunFolder
+from splicezoo.formats.table import write_csv
 from splicezoo.progress import SILENT, Progress
-from splicezoo.training.on_genomes import Plan, train_on_genomes
+from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.on_windows import train_on_windows
+from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
-from splicezoo.training.trained import Trained
+from splicezoo.workers import start_workers
 from splicezoo.zoo.engine import Hardware, start_keras
-from splicezoo.zoo.scoring import Design
-
-LEADERBOARD, FOLDS, BEST = RUN_FILES = ("leaderboard.csv", "folds.csv", "best.h5")
-_MIN_WIDTH = 140
-
-
-@dataclass(frozen=True)
-class Protocol:
-    folds: int = 10
-    epochs: int | None = None
-    """A cap for every family, in place of each one's own."""
-    seed: int = 0
 
 
 class Evaluation:
-    """Making one reads and checks the data. TensorFlow loads only in `compare`."""
+    """Making one reads and checks the data and the run folder. TensorFlow loads only afterwards."""
 
     def __init__(
-        self, designs: list[Design], data: AnnotatedGenome | Path, excluded: Regions, protocol: Protocol, out: Path
+        self,
+        configurations: Sequence[Configuration],
+        data: Sequence[GenomeFiles | Path],
+        protocol: Protocol,
+        out: Path,
+        force: bool = False,
+        progress: Progress = SILENT,
     ) -> None:
-        self.protocol = protocol
-        self._source = None
-        if isinstance(data, Path):
-            self.dataset = window_dataset(data, protocol.folds, protocol.seed)
-            designs = [replace(design, trained_window=self.dataset.windows.bases.shape[1]) for design in designs]
-        else:
-            width = max([_MIN_WIDTH, *(design.window for design in designs if not design.dense)])
-            self.dataset = genome_dataset(data, excluded, width, protocol.folds, protocol.seed)
-            self._source = Source.of(data, excluded)
-        self.designs, self.out = designs, out
-        out.mkdir(parents=True, exist_ok=True)
+        self._protocol, self._progress = protocol, progress
+        self._contests = [contest for some in data for contest in contests(some, configurations, protocol, progress)]
+        self._sources = [Source.of(*contest.genome) if contest.genome else None for contest in self._contests]
+        self._tell_names_apart()
+        self.entries = [entry for contest in self._contests for entry in contest.entries]
+        self._data = [_describe(contest.dataset) for contest in self._contests]
+        record = {
+            "protocol": "paper" if protocol.paper else "standard",
+            "folds": protocol.folds,
+            "seed": protocol.seed,
+            "data": [described["sha256"] for described in self._data],
+            "configurations": [asdict(configuration) for configuration in configurations],
+        }
+        self.folder = RunFolder(out, record, force)
+        for facts in self._data:
+            progress.note(
+                "{name}: {scored:,} junctions to score. Of {windows:,} read, {duplicates:,} are duplicates and "
+                "{conflicts:,} have conflicting labels. The motif alone has accuracy {motif_accuracy:.3f}.".format(
+                    **facts
+                )
+            )
 
-    def compare(self, hardware: Hardware, progress: Progress = SILENT) -> Standings:
-        gpu = start_keras(hardware)
-        workers = Hardware(1 if gpu else hardware.threads, hardware.device)
-        progress.note(f"Device: {gpu or f'CPU, {workers.threads} workers'}")
-        epochs, seed = self.protocol.epochs, self.protocol.seed
-        standings = cross_validate(self.designs, self.dataset, epochs, seed, workers, progress)
-        (self.out / BEST).unlink(missing_ok=True)  # an earlier run's winner must not pass for this one's
-        for name, table in ((LEADERBOARD, standings.leaderboard), (FOLDS, standings.folds)):
-            with whole_file(self.out / name) as scratch:
-                table.to_csv(scratch, index=False, float_format="%.5g")
-        return standings
+    def compare(self, hardware: Hardware, first_folds: int | None = None) -> pd.DataFrame:
+        """Run the folds that the folder lacks, write the tables and the report, and return the leaderboard."""
+        from splicezoo.evaluation.report import write_report
 
-    def export_winner(self, standings: Standings, hardware: Hardware, progress: Progress = SILENT) -> Trained:
-        """Refit on all the data, less a part to stop and calibrate on."""
-        if standings.leaderboard[RANKED_BY].isna().all():
-            raise SpliceZooError(f"every configuration failed; {self.out / LEADERBOARD} has the errors")
-        design = self.designs[standings.leaderboard.index[0]]
-        progress.note(f"Refitting the winner, {label(design)}")
-        plan = Plan(design, self.protocol.epochs, seed=self.protocol.seed, threads=hardware.threads)
-        if self._source:
-            trained = train_on_genomes(plan, [self._source], progress=progress)
-        else:
-            trained = train_on_windows(plan, self.dataset, progress)
-        trained.save(self.out / BEST)
-        return trained
+        tasks = []
+        for row, entry in enumerate(self.entries):
+            for fold in range(entry.dataset.folds)[:first_folds]:
+                if result := self.folder.load(row, fold):
+                    entry.results[fold] = result
+                else:
+                    tasks.append((row, fold))
+        if done := sum(len(entry.results) for entry in self.entries):
+            self._progress.note(f"Resuming: {done:,} of {done + len(tasks):,} folds are done")
+        if tasks:
+            self._run(tasks, hardware)
+        board = leaderboard(self.entries)
+        write_csv(board, self.folder.path / LEADERBOARD)
+        write_csv(fold_table(self.entries), self.folder.path / FOLDS)
+        write_report(self.folder, ranked(self.entries), self._data)
+        if all(entry.error for entry in self.entries):
+            raise SpliceZooError(f"every configuration failed; {self.folder.path / LEADERBOARD} has the errors")
+        return board
+
+    def export_winners(self, hardware: Hardware) -> list[Path]:
+        """Refit each dataset's winner on all its data, less a part to stop and calibrate on."""
+        paths: list[Path] = []
+        for contest, source, [winner, *_] in zip(self._contests, self._sources, ranked(self.entries), strict=True):
+            if contest.dataset.motif_labels:
+                self._progress.note(f"{contest.dataset.name}: not exported, as it would call every GT a donor")
+                continue
+            paths.append(self.folder.model(len(paths)))
+            if winner.error or paths[-1].exists():
+                continue
+            self._progress.note(f"Refitting the winner on {contest.dataset.name}, {winner.configuration.label}")
+            start_keras(hardware)
+            design = winner.configuration.design() if source else design_on(contest.dataset, winner.configuration)
+            plan = Plan(design, None, self._protocol.seed, hardware.threads)
+            if source:
+                train_on_genomes(plan, [source], progress=self._progress).save(paths[-1])
+            else:
+                train_on_windows(plan, contest.dataset, self._progress).save(paths[-1])
+        return [path for path in paths if path.exists()]
+
+    def _run(self, tasks: list[tuple[int, int]], hardware: Hardware) -> None:
+        gpu = start_keras(hardware) if hardware.may_use_gpu and not hardware.scheduler else None
+        bench = Bench([contest.dataset for contest in self._contests], self._protocol.seed, hardware.device)
+        numbers = [number for number, contest in enumerate(self._contests) for _ in contest.entries]
+        count = 1 if gpu else min(hardware.threads, len(tasks))
+        with closing(start_workers(bench, count, hardware.scheduler, self._progress)) as workers:
+            self._progress.note(f"Device: {'' if hardware.scheduler else (gpu or 'CPU') + ', '}{workers.description}")
+            self._progress.start("Cross-validating", len(tasks))
+            pending = {
+                workers.submit(run_fold, numbers[row], self.entries[row].configuration, fold): (row, fold)
+                for row, fold in tasks
+            }
+            for future in as_completed(list(pending)):
+                row, fold = pending.pop(future)
+                entry, others = self.entries[row], [other for other, task in pending.items() if task[0] == row]
+                self._progress.advance()
+                if entry.error:
+                    continue
+                if future.cancelled():
+                    raise SpliceZooError("lost the scheduler; the same command resumes the run")
+                if error := future.exception():
+                    entry.error = one_line(error)
+                    self._progress.note(f"{entry.configuration.label} failed: {entry.error}")
+                    for other in others:
+                        other.cancel()
+                    continue
+                entry.results[fold] = future.result()
+                self.folder.save(row, fold, entry.results[fold])
+                if not others:
+                    self._progress.note(f"{entry.configuration.label}: {entry.ranked_by} {entry.score:.3f}")
+
+    def _tell_names_apart(self) -> None:
+        names = [contest.dataset.name for contest in self._contests]
+        for number, contest in enumerate(self._contests):
+            if earlier := names[:number].count(names[number]):
+                dataset = replace(contest.dataset, name=f"{names[number]} ({earlier + 1})")
+                entries = [Entry(dataset, entry.configuration) for entry in contest.entries]
+                self._contests[number] = contest._replace(dataset=dataset, entries=entries)
+
+
+def _describe(dataset: Dataset) -> dict[str, Any]:
+    scored = dataset.windows[dataset.scored]
+    facts = {"name": dataset.name, "scored": len(scored), "folds": dataset.folds, "own_split": dataset.has_own_split}
+    return facts | asdict(dataset.audit) | {"motif_accuracy": motif_accuracy(scored), "sha256": dataset.digest()}

@@ -1,15 +1,19 @@
 """A genome together with an annotation that has been checked against it."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
-from splicezoo.genome.annotation import Transcript, read_annotation
-from splicezoo.genome.bases import Bases, decode
+from splicezoo.genome.annotation import Span, Transcript, read_annotation
+from splicezoo.genome.bases import Bases, decode, reverse_complement
 from splicezoo.genome.fasta import read_fasta
+from splicezoo.genome.intervals import as_intervals, merge
 from splicezoo.genome.names import match_names, some_of
+from splicezoo.genome.orfs import STOP_CODONS
 from splicezoo.progress import SILENT, Progress
 
 _CANONICAL_ENDS = {"+": ("GTAG", "GCAG"), "-": ("CTAC", "CTGC")}
@@ -26,6 +30,20 @@ class AnnotatedGenome:
     def lengths(self) -> dict[str, int]:
         return {name: len(bases) for name, bases in self.contigs.items()}
 
+    def with_transcripts(self, transcripts: Iterable[Transcript], path: PathLike, progress: Progress) -> Self:
+        """The same sequence with those from this file, whose names are matched to its own."""
+        by_seqid = defaultdict(list)
+        for transcript in transcripts:
+            by_seqid[transcript.seqid].append(transcript)
+        matched = match_names(by_seqid, self.contigs, path, progress)
+        if absent := [seqid for seqid in by_seqid if seqid not in matched]:
+            progress.note(f"{path}: skipped {len(absent)} sequences that the genome lacks: {some_of(absent)}")
+        genome = replace(self, transcripts={name: [] for name in self.contigs})
+        for seqid, name in matched.items():
+            genome.transcripts[name] += by_seqid[seqid]
+        _check_extents(genome, path)
+        return genome
+
     def introns(self, contig: str) -> set[tuple[int, int, str]]:
         """The distinct spliceosomal introns, as (start, end, strand)."""
         return {
@@ -35,20 +53,38 @@ class AnnotatedGenome:
             if not left_out
         }
 
+    def coding_exons(self, contig: str) -> set[tuple[str, tuple[Span, ...]]]:
+        """The distinct coding sequences, as a strand and sorted spans. They take in their stop codons."""
+        bases = self.contigs[contig]
+        return {(t.strand, _with_stop(t, bases)) for t in self.transcripts[contig] if t.cds and not t.left_out}
+
+
+def _with_stop(transcript: Transcript, bases: Bases) -> tuple[Span, ...]:
+    """GTF leaves the stop codon out of the CDS, and files converted from it often do too."""
+    cds, plus = transcript.cds, transcript.strand == "+"
+    if plus:
+        beyond = [(max(start, cds[-1][1]), end) for start, end in transcript.exons if end > cds[-1][1]]
+    else:
+        beyond = [(start, min(end, cds[0][0])) for start, end in transcript.exons if start < cds[0][0]][::-1]
+
+    def places(spans: list[Span]) -> list[int]:
+        return [at for start, end in spans for at in range(start, end)[:: 1 if plus else -1][:3]][:3]
+
+    def is_stop(at: list[int]) -> bool:
+        return decode(bases[at] if plus else reverse_complement(bases[at[::-1]])) in STOP_CODONS
+
+    last = [at for start, end in (cds if plus else cds[::-1]) for at in range(start, end)[:: 1 if plus else -1][-3:]]
+    following = places(beyond or [(cds[-1][1], len(bases)) if plus else (0, cds[0][0])])
+    if is_stop(last[-3:]) or not is_stop(following):
+        return tuple(cds)
+    return tuple((start, end) for start, end in merge(as_intervals(cds + [(at, at + 1) for at in following])).tolist())
+
 
 def read_annotated_genome(fasta: PathLike, annotation: PathLike, progress: Progress = SILENT) -> AnnotatedGenome:
     contigs = dict(read_fasta(fasta))
-    by_seqid = defaultdict(list)
-    for transcript in read_annotation(annotation):
-        by_seqid[transcript.seqid].append(transcript)
-    matched = match_names(by_seqid, contigs, annotation, progress)
-    if absent := [seqid for seqid in by_seqid if seqid not in matched]:
-        progress.note(f"{annotation}: skipped {len(absent)} sequences that the genome lacks: {some_of(absent)}")
-    transcripts: dict[str, list[Transcript]] = {name: [] for name in contigs}
-    for seqid, name in matched.items():
-        transcripts[name] += by_seqid[seqid]
-    genome = AnnotatedGenome(Path(fasta).name, contigs, transcripts)
-    _check_extents(genome, annotation)
+    genome = AnnotatedGenome(Path(fasta).name, contigs, {}).with_transcripts(
+        read_annotation(annotation), annotation, progress
+    )
     _check_motifs(genome, annotation)
     _note_left_out(genome, annotation, progress)
     return genome

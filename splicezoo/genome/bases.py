@@ -12,16 +12,18 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 A, C, G, T, N = range(5)
 NOT_A_BASE = 255
+LOWER_CASE = 8
 
 _LETTERS = {"A": A, "C": C, "G": G, "T": T, "U": T} | dict.fromkeys("NRYSWKMBDHVX-", N)
 _CODES = bytes(_LETTERS.get(chr(byte).upper(), NOT_A_BASE) for byte in range(256))
+_CASED = bytes(code | LOWER_CASE * chr(byte).islower() for byte, code in enumerate(_CODES))
 _COMPLEMENT = bytes([T, G, C, A]).ljust(256, bytes([N]))
 _ONE_HOT = np.eye(5, 4, dtype=np.float32)
 
 
-def encode(sequence: str) -> Bases:
-    """Code a sequence. A character that is no nucleotide letter becomes `NOT_A_BASE`."""
-    return np.frombuffer(sequence.encode("ascii", "replace").translate(_CODES), np.uint8)
+def encode(sequence: str, keep_case: bool = False) -> Bases:
+    """A character that is no nucleotide letter becomes `NOT_A_BASE`. `keep_case` adds the `LOWER_CASE` bit."""
+    return np.frombuffer(sequence.encode("ascii", "replace").translate(_CASED if keep_case else _CODES), np.uint8)
 
 
 def decode(bases: Bases) -> str:
@@ -45,6 +47,7 @@ def windows_at(bases: Bases, offsets: Positions, width: int) -> Bases:
 
 def recentre(windows: Bases, width: int) -> Bases:
     """Cut or pad centred windows to another width."""
-    padded = np.pad(windows, ((0, 0), (width, width)), constant_values=N)
-    start = width + windows.shape[1] // 2 - width // 2
+    margin = width if width > windows.shape[1] else 0
+    padded = np.pad(windows, ((0, 0), (margin, margin)), constant_values=N) if margin else windows
+    start = margin + windows.shape[1] // 2 - width // 2
     return padded[:, start : start + width]

@@ -7,10 +7,13 @@ import numpy as np
 from splicezoo.genome.bases import Bases, Flags, Positions, encode
 
 NONE, DONOR, ACCEPTOR = range(3)
+CLASS_NAMES = ("none", "donor", "acceptor")
 MOTIF_KINDS = {"GT": DONOR, "GC": DONOR, "AG": ACCEPTOR}
 MOTIFS = tuple(MOTIF_KINDS)
 MOTIF_LEAD = {DONOR: 0, ACCEPTOR: 2}
 """How far before the junction its dinucleotide starts."""
+CANDIDATES_PER_SITE = 300
+"""Where nothing better is known: about what human chromosome 19 has."""
 
 _MOTIF_CODES = {motif: encode(motif) for motif in MOTIFS}
 

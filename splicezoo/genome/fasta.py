@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
-from splicezoo.genome.bases import NOT_A_BASE, Bases, encode
+from splicezoo.genome.bases import LOWER_CASE, NOT_A_BASE, Bases, N, encode
 
 _SPOOL_BYTES = 64 << 20
 _BLOCK = 1 << 16
@@ -29,12 +29,22 @@ class Genome(Mapping[str, Bases]):
         self.lengths: dict[str, int] = {}
         self._starts: dict[str, int] = {}
         self._spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (closed by __exit__)
-        for name, bases in read_fasta(path):
+        self._has_upper_case = False
+        for name, bases in read_fasta(path, keep_case=True):
+            self._has_upper_case = self._has_upper_case or bases.min(initial=N) < N
             self.lengths[name] = len(bases)
             self._starts[name] = self._spool.tell()
             self._spool.write(bases.data)
 
     def fetch(self, name: str, start: int, end: int) -> Bases:
+        return self._read(name, start, end) & np.uint8(LOWER_CASE - 1)
+
+    def masked_share(self, name: str, spans: Sequence[tuple[int, int]]) -> float:
+        """Of bases in lower case. A file that is all in lower case is taken to be unmasked."""
+        codes = np.concatenate([self._read(name, *span) for span in spans])
+        return float(np.count_nonzero(codes >= LOWER_CASE) / len(codes) * self._has_upper_case)
+
+    def _read(self, name: str, start: int, end: int) -> Bases:
         self._spool.seek(self._starts[name] + start)
         return np.frombuffer(self._spool.read(end - start), np.uint8)
 
@@ -54,7 +64,7 @@ class Genome(Mapping[str, Bases]):
         self._spool.close()
 
 
-def read_fasta(path: PathLike) -> Iterator[tuple[str, Bases]]:
+def read_fasta(path: PathLike, keep_case: bool = False) -> Iterator[tuple[str, Bases]]:
     """Yield each record's name, which is the first word of its header, and its bases."""
     header_lines: list[int] = []
     seen: dict[str, int] = {}
@@ -68,7 +78,7 @@ def read_fasta(path: PathLike) -> Iterator[tuple[str, Bases]]:
             name = title.split(maxsplit=1)[0]
             if seen.setdefault(name, line) != line:
                 raise SpliceZooError(f"{path}, line {line}: the name {name!r} is also on line {seen[name]}")
-            bases = encode(letters)
+            bases = encode(letters, keep_case)
             if len(bases) and bases.max() == NOT_A_BASE:
                 position = int(bases.argmax())
                 raise SpliceZooError(

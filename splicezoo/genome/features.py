@@ -1,7 +1,8 @@
 """Predicted sites and introns on the forward strand's coordinates."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,19 @@ class Features:
     contigs: list[str]
     """The names that the rows' `contig` numbers stand for."""
     rows: FeatureRows
+
+
+class FeatureStream(Protocol):
+    """A genome's features in its order, as a writer needs them."""
+
+    @property
+    def lengths(self) -> Mapping[str, int]: ...
+
+    @property
+    def site_rate(self) -> float:
+        """The expected share of candidates that are true sites, in what has been read so far."""
+
+    def __iter__(self) -> Iterator[Features]: ...
 
 
 def site_offsets(rows: FeatureRows) -> Positions:

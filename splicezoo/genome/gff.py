@@ -32,6 +32,10 @@ class Row(NamedTuple):
         }
 
 
+def is_gff_row(fields: list[str]) -> bool:
+    return len(fields) >= 8 and fields[6] in "+-.?" and fields[3].isdecimal() and not fields[2].isdecimal()
+
+
 def parse_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[Row]:
     """From numbered lines. Text above the first row is a title."""
     started = False

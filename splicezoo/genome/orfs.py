@@ -7,6 +7,7 @@ import numpy as np
 from splicezoo.genome.bases import Bases, Flags, Positions, encode
 
 STOP_CODONS = ("TAA", "TAG", "TGA")
+MIN_ORF = 150
 
 
 def codon_starts(bases: Bases, codons: Iterable[str]) -> Flags:
@@ -19,7 +20,15 @@ def codon_starts(bases: Bases, codons: Iterable[str]) -> Flags:
     return found
 
 
-def find_orfs(bases: Bases, min_length: int = 150, stops: Iterable[str] = STOP_CODONS) -> Positions:
+def codon_table(codons: Iterable[str]) -> Flags:
+    """Indexed by three base codes: whether they make one of these codons."""
+    table = np.zeros((5, 5, 5), np.bool_)
+    for codon in codons:
+        table[tuple(encode(codon))] = True
+    return table
+
+
+def find_orfs(bases: Bases, min_length: int = MIN_ORF, stops: Iterable[str] = STOP_CODONS) -> Positions:
     """Rows of (start, end): from the first ATG after a stop codon to the end of the next stop codon."""
     is_start, is_stop = codon_starts(bases, ["ATG"]), codon_starts(bases, stops)
     found = []

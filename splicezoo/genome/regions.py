@@ -52,10 +52,10 @@ def _is_title(fields: list[str], contigs: Iterable[str]) -> bool:
     return not names_contig and sum(bool(_NUMBER.search(field)) for field in fields[1:3]) < 2
 
 
-def split_row(line: str) -> list[str]:
-    """The fields of a typed or exported row, or none if it is empty."""
+def split_row(line: str, keep_lists: bool = False) -> list[str]:
+    """The fields of a typed or exported row, or none if it is empty. `keep_lists` spares the commas of BED12."""
     text = line.strip()
-    fields = text.split() if "\t" in text else _SEPARATOR.split(text)
+    fields = text.split() if "\t" in text or (keep_lists and len(text.split()) >= 12) else _SEPARATOR.split(text)
     fields = [field.strip('"') for field in fields]
     return fields if any(fields) else []
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from splicezoo.compiled import compiled
 from splicezoo.genome.bases import Flags, Positions
-from splicezoo.prediction.compiled import compiled
 from splicezoo.prediction.decode import Introns
 from splicezoo.zoo.calibration import Doubles
 

@@ -1,13 +1,14 @@
 """The places along a strand where a gene structure can change state."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from splicezoo.genome.bases import Bases, Positions
-from splicezoo.genome.orfs import STOP_CODONS, codon_starts
-from splicezoo.prediction.compiled import compiled
+from splicezoo.compiled import compiled
+from splicezoo.genome.bases import Bases, Flags, Positions
+from splicezoo.genome.orfs import codon_starts
 from splicezoo.prediction.evidence import EVIDENCE_COLUMNS, UNITS_PER_NAT
 from splicezoo.prediction.scan import Scan
 
@@ -28,9 +29,10 @@ class Events:
     evidence: NDArray[np.int64]
     """Summed from the event before."""
     has_frames: bool
+    stops: Sequence[str]
 
 
-def find_events(scan: Scan, donors: Positions, acceptors: Positions) -> Events:
+def find_events(scan: Scan, donors: Positions, acceptors: Positions, stops: Sequence[str]) -> Events:
     pack = scan.pack
     found = {BEGIN: pack.starts, LEAVE: donors, ENTER: acceptors, END: pack.starts + pack.lengths}
     if scan.evidence is not None:
@@ -38,18 +40,17 @@ def find_events(scan: Scan, donors: Positions, acceptors: Positions) -> Events:
         ends = found[END][pack.locate(starts)[0]]
         ahead = np.minimum(starts + _START_LOOKAHEAD, ends - 1) // scan.step
         found[START] = starts[scan.evidence[ahead, starts % 3] > _PLAUSIBLE_START]
-        found[STOP] = _first_stops(pack.bases, np.append(pack.starts, acceptors), found[START])
+        found[STOP] = _first_stops(codon_starts(pack.bases, stops), np.append(pack.starts, acceptors), found[START])
     keys = np.sort(np.concatenate([positions << 3 | kind for kind, positions in found.items()]))
     positions = keys >> 3
     evidence = np.zeros((len(keys), EVIDENCE_COLUMNS), np.int64)
     if scan.evidence is not None:
         _sum_between(scan.evidence, (positions + scan.step // 2) // scan.step, evidence)
-    return Events(pack.bases, positions, (keys & 7).astype(np.int8), evidence, scan.evidence is not None)
+    return Events(pack.bases, positions, (keys & 7).astype(np.int8), evidence, scan.evidence is not None, stops)
 
 
-def _first_stops(bases: Bases, entries: Positions, starts: Positions) -> Positions:
+def _first_stops(is_stop: Flags, entries: Positions, starts: Positions) -> Positions:
     """The ends of those stop codons that can close a frame: the first after each way into it."""
-    is_stop = codon_starts(bases, STOP_CODONS)
     found = []
     for frame in range(3):
         stops = np.flatnonzero(is_stop[frame::3].copy()) * 3 + frame

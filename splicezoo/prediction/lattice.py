@@ -1,10 +1,13 @@
 """The plausible sites of a scan, as events for the parser."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from splicezoo.compiled import compiled
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.prediction.compiled import compiled
+from splicezoo.genome.orfs import STOP_CODONS
 from splicezoo.prediction.events import BEGIN, END, ENTER, LEAVE, find_events
 from splicezoo.prediction.parse import Posterior, parse
 from splicezoo.prediction.scan import Scan
@@ -19,13 +22,11 @@ _MAX_EXTRAPOLATION = 16
 class Lattice:
     """The events of a scan, ready to be parsed under calibrations that share their slopes and intercepts."""
 
-    def __init__(self, scan: Scan, calibration: Calibration) -> None:
-        self.chosen = {
-            kind: np.flatnonzero(found.logits >= logit_floor(calibration, kind))
-            for kind, found in scan.candidates.items()
-        }
+    def __init__(self, scan: Scan, calibration: Calibration, stops: Sequence[str] = STOP_CODONS) -> None:
+        floors = logit_floors(calibration)
+        self.chosen = {kind: np.flatnonzero(found.logits >= floors[kind]) for kind, found in scan.candidates.items()}
         donors, acceptors = (scan.candidates[kind].positions[self.chosen[kind]] for kind in (DONOR, ACCEPTOR))
-        self.events = find_events(scan, donors, acceptors)
+        self.events = find_events(scan, donors, acceptors, stops)
         self.slots = {
             kind: np.flatnonzero(self.events.types == event) for kind, event in ((DONOR, LEAVE), (ACCEPTOR, ENTER))
         }
@@ -68,8 +69,9 @@ def _sum_within(positions: Positions, values: Positions, reaches: Positions, sum
             sums[row, index] = total - values[index]
 
 
-def logit_floor(calibration: Calibration, kind: int) -> float:
-    return (EVENT_LOG_ODDS - calibration.intercepts[kind - DONOR]) / calibration.slopes[kind - DONOR]
+def logit_floors(calibration: Calibration) -> dict[int, float]:
+    lines = zip((DONOR, ACCEPTOR), calibration.intercepts, calibration.slopes, strict=True)
+    return {kind: (EVENT_LOG_ODDS - intercept) / slope for kind, intercept, slope in lines}
 
 
 def ceiling_outside_events(calibration: Calibration) -> float:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from splicezoo.compiled import compiled
 from splicezoo.genome.annotation import MIN_INTRON
-from splicezoo.genome.bases import A, Bases, G, Positions, T
-from splicezoo.prediction.compiled import compiled
+from splicezoo.genome.bases import Bases, Flags, Positions
+from splicezoo.genome.orfs import codon_table
 from splicezoo.prediction.events import BEGIN, END, ENTER, LEAVE, START, STOP, Events
 from splicezoo.prediction.evidence import state_scores
 from splicezoo.zoo.calibration import MAX_INTRON, Doubles, IntronLengths, ParseWeights
@@ -39,12 +40,28 @@ class Posterior(NamedTuple):
 
 
 def parse(events: Events, log_odds: Doubles, weights: ParseWeights, lengths: IntronLengths) -> Posterior:
-    """`log_odds` has a value for every event, and zero for those that are no sites."""
+    """`log_odds` has a value for every event, and zero for those that nothing speaks for or against."""
+    used, _, introns = _sweep(events, log_odds, weights, lengths, False)
+    donors, acceptors, shares = np.array(introns).reshape(-1, 3)[::-1].T
+    return Posterior(used, donors.astype(np.int64), acceptors.astype(np.int64), shares)
+
+
+def best_structure(
+    events: Events, log_odds: Doubles, weights: ParseWeights, lengths: IntronLengths
+) -> tuple[Flags, Positions]:
+    """The events that the weightiest structure uses, and its state just before each event."""
+    used, mass, _ = _sweep(events, log_odds, weights, lengths, True)
+    return used > 0, np.where(mass.any(axis=1), mass.argmax(axis=1), IN_INTRON)
+
+
+def _sweep(
+    events: Events, log_odds: Doubles, weights: ParseWeights, lengths: IntronLengths, best_only: bool
+) -> tuple[Doubles, Doubles, list[float]]:
     gaps = state_scores(events.evidence, weights)
-    count = len(gaps)
-    used = np.zeros(count)
+    used, mass = np.zeros(len(gaps)), np.zeros((len(gaps), 4))
     introns = _forward_backward(
         events.bases,
+        codon_table(events.stops),
         events.positions,
         events.types,
         log_odds,
@@ -52,39 +69,37 @@ def parse(events: Events, log_odds: Doubles, weights: ParseWeights, lengths: Int
         lengths.scores * weights.length,
         np.array([*[weights.coding_intron] * 3, weights.other_intron]),
         weights.gene if events.has_frames else _NEVER,
+        best_only,
         gaps,
-        np.empty((count, 4)),
-        np.zeros((count, 4)),
-        np.empty((count, len(DONOR_TIERS)), np.int32),
+        np.empty_like(mass),
+        mass,
+        np.empty((len(gaps), len(DONOR_TIERS)), np.int32),
         used,
     )
-    donors, acceptors, shares = np.array(introns).reshape(-1, 3)[::-1].T
-    return Posterior(used, donors.astype(np.int64), acceptors.astype(np.int64), shares)
+    return used, mass, introns
 
 
 @compiled
-def _add(x: float, y: float) -> float:
-    """log(exp(x) + exp(y))"""
+def _add(x: float, y: float, best_only: bool) -> float:
+    """log(exp(x) + exp(y)), or just the greater."""
     if x < y:
         x, y = y, x
-    return x + log1p(exp(y - x)) if x - y < 36 else x
+    return x + log1p(exp(y - x)) if x - y < 36 and not best_only else x
 
 
 @compiled
-def _joins_into_stop(bases: Bases, donor: int, acceptor: int, frame: int) -> bool:
+def _joins_into_stop(bases: Bases, is_stop: Flags, donor: int, acceptor: int, frame: int) -> bool:
     carried = (donor - frame) % 3
-    if carried == 0 or bases[donor - carried] != T:
+    if carried == 0:
         return False
-    if carried == 2:
-        second, third = bases[donor - 1], bases[acceptor]
-    else:
-        second, third = bases[acceptor], bases[(acceptor + 1) % len(bases)]
-    return bool((second == A and third == A) or (second == A and third == G) or (second == G and third == A))
+    second = bases[donor - 1] if carried == 2 else bases[acceptor]
+    return bool(is_stop[bases[donor - carried], second, bases[(acceptor + 2 - carried) % len(bases)]])
 
 
 @compiled
 def _forward_backward(
     bases: Bases,
+    is_stop: Flags,
     positions: Positions,
     types: NDArray[np.int8],
     log_odds: Doubles,
@@ -92,6 +107,7 @@ def _forward_backward(
     length_scores: Doubles,
     intron_bias: Doubles,
     gene_bias: float,
+    best_only: bool,
     before: Doubles,
     after: Doubles,
     mass: Doubles,
@@ -104,7 +120,7 @@ def _forward_backward(
     log weight of reaching each state on either side of an event. Going back, `mass` becomes the posterior of
     being there just before it. Both sweeps share one loop so that they consider exactly the same introns:
     otherwise mass would leak along the strand. A strand's two ends stand in for sites beyond it, so that an
-    intron may be cut by a contig's end.
+    intron may be cut by a contig's end. With `best_only`, sums become maxima: this is Viterbi's algorithm.
     """
     count = len(types)
     introns = [0.0][:0]
@@ -130,19 +146,23 @@ def _forward_backward(
             for state in range(4):
                 after[event, state] = before[event, state]
             if kind == START:
-                after[event, frame] = _add(before[event, frame], before[event, OUTSIDE] + gene_bias)
+                after[event, frame] = _add(
+                    before[event, frame], before[event, OUTSIDE] + gene_bias + log_odds[event], best_only
+                )
             elif kind == STOP:
-                after[event, OUTSIDE] = _add(before[event, OUTSIDE], before[event, frame])
+                after[event, OUTSIDE] = _add(before[event, OUTSIDE], before[event, frame] + log_odds[event], best_only)
                 after[event, frame] = _NEVER
         else:
             total = _NEVER
             for state in range(4 if kind == END else 0):
-                total = _add(total, after[event, state])
+                total = _add(total, after[event, state], best_only)
             for state in range(4):
                 onward = exp(after[event, state] - total) if kind == END else mass[event + 1, state]
+                if best_only and kind == END:
+                    onward, total = (1.0, -_NEVER) if after[event, state] == total else (0.0, total)
                 arrived = 0.0  # the part that came into the state at this event
                 if onward > _NEGLIGIBLE and after[event, state] > before[event, state]:
-                    arrived = onward * (1 - exp(before[event, state] - after[event, state]))
+                    arrived = onward if best_only else onward * (1 - exp(before[event, state] - after[event, state]))
                 if arrived > _NEGLIGIBLE:
                     used[event] += arrived
                     if not closes_intron:
@@ -174,12 +194,18 @@ def _forward_backward(
                     weight = before[donor, state] + jump + intron_bias[state]
                     if weight < max(best - _BEAM, before[event, target] - _OUTWEIGHED):
                         continue
-                    if whole and state < OUTSIDE and _joins_into_stop(bases, positions[donor], position, state):
+                    if (
+                        whole
+                        and state < OUTSIDE
+                        and _joins_into_stop(bases, is_stop, positions[donor], position, state)
+                    ):
                         continue
                     if forward:
-                        after[event, target] = _add(after[event, target], weight)
-                    elif after[event, target] < -_NEVER:
+                        after[event, target] = _add(after[event, target], weight, best_only)
+                    elif after[event, target] < -_NEVER and (not best_only or weight == after[event, target]):
                         part = exp(weight - after[event, target])
+                        if best_only:
+                            after[event, target] = -_NEVER  # of two that tie, the nearer donor wins
                         mass[donor, state] += part
                         share += part
                 used[donor] += share

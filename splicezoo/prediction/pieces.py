@@ -85,15 +85,15 @@ class Strand:
             placed[-1]["probability"] = sites.probabilities
         return placed
 
+    def on_contigs(self, positions: Positions, anchors: Positions) -> tuple[Positions, Positions]:
+        """The contig and the forward offset of each position, which lies in the same sequence as its anchor."""
+        index = self.pack.locate(anchors)[0]
+        offsets = positions - self.pack.starts[index]
+        return self.contigs[index], self.origins[index] + (-offsets if self.minus else offsets)
+
     def _rows(self, kind: int, starts: Positions, lengths: Positions | int) -> FeatureRows:
         rows = np.zeros(len(starts), FEATURE)
-        index, offsets = self.pack.locate(starts)
-        rows["contig"], rows["kind"], rows["minus"], rows["length"] = (
-            self.contigs[index],
-            kind,
-            self.minus,
-            lengths,
-        )
-        rows["start"] = self.origins[index] + (-offsets - lengths if self.minus else offsets)
+        rows["contig"], rows["start"] = self.on_contigs(starts + lengths if self.minus else starts, starts)
+        rows["kind"], rows["minus"], rows["length"] = kind, self.minus, lengths
         rows["gc_donor"] = (self.pack.bases[starts + 1] == C) & (kind != ACCEPTOR)
         return rows

@@ -33,6 +33,8 @@ class Scan:
     evidence: NDArray[np.int16] | None
     """From the tracks, a row for every `step` bases."""
     step: int
+    scored: int = 0
+    """Candidates, with those that were forgotten."""
 
 
 class _Chunk(NamedTuple):
@@ -52,25 +54,27 @@ class Scanner:
     floors: Mapping[int, float] | None = None
     """For each kind, the logit below which a candidate is forgotten at once, to save memory."""
     chunk: int = CHUNK
+    progress: Progress = SILENT
 
-    def scan(self, pack: Pack, allowed: Flags | None = None, progress: Progress = SILENT) -> Scan:
+    def scan(self, pack: Pack, allowed: Flags | None = None) -> Scan:
         """Score every candidate, or those whose dinucleotide starts at an `allowed` base."""
         geometry = self.scorer.design.geometry
         step = geometry.track_step or 1
         shape = (len(pack.bases) // step, EVIDENCE_COLUMNS)
         evidence = np.empty(shape, np.int16) if geometry.track_step else None
         chunks = list(_chunks(pack, geometry, self.chunk))
-        parts = []
+        parts, scored = [], 0
         results = self.executor.map(lambda chunk: self._score(pack, chunk, allowed, evidence), chunks)
-        for chunk, part in zip(chunks, results, strict=True):
+        for chunk, (part, count) in zip(chunks, results, strict=True):
             parts.append(part)
-            progress.advance(len(chunk.starts) * (chunk.last - chunk.first))
+            scored += count
+            self.progress.advance(len(chunk.starts) * (chunk.last - chunk.first))
         candidates = {kind: _joined([part[kind] for part in parts]) for kind in (DONOR, ACCEPTOR)}
-        return Scan(pack, candidates, evidence, step)
+        return Scan(pack, candidates, evidence, step, scored)
 
     def _score(
         self, pack: Pack, chunk: _Chunk, allowed: Flags | None, evidence: NDArray[np.int16] | None
-    ) -> dict[int, Candidates]:
+    ) -> tuple[dict[int, Candidates], int]:
         starts, width, first, last = chunk
         rows = np.lib.stride_tricks.sliding_window_view(pack.bases, width)[starts]
         junctions = {}
@@ -92,7 +96,7 @@ class Scanner:
         for kind, (row, offset) in junctions.items():
             keep = np.flatnonzero(logits[kind] >= self.floors[kind]) if self.floors else slice(None)
             scored[kind] = Candidates(starts[row[keep]] + offset[keep], logits[kind][keep])
-        return scored
+        return scored, sum(map(len, logits.values()))
 
 
 def _chunks(pack: Pack, geometry: Dense, size: int) -> Iterator[_Chunk]:

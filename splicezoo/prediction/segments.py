@@ -24,7 +24,7 @@ class Segment(NamedTuple):
 def segments(scan: Scan, size: int) -> Iterator[Segment]:
     """Short sequences go in groups. A long one is cut, with room for the longest intron on either side."""
     starts, ends = scan.pack.starts, scan.pack.starts + scan.pack.widths
-    unit = 3 * scan.step  # keeps both the reading frames and the tracks' rows in place
+    unit = 6 * scan.step  # keeps the reading frames, and the rows of any evidence, in place
     stride, margin = size // unit * unit, (MAX_INTRON // unit + 1) * unit
     is_long = scan.pack.widths > stride
     opens = np.append(True, (np.diff(starts // (size // 4)) > 0) | is_long[1:])

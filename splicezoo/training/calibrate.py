@@ -24,8 +24,6 @@ from splicezoo.zoo.calibration import (
 
 _MIN_SLOPE = 0.05
 _PARENT_PULL = 15.0
-_SEARCH_STEPS = ParseWeights(0.3, 0.3, 1.5, 2.5, 2.0, 0.7, 1.0)
-"""How far each weight is expected to stray from its default. The track weights are searched as logarithms."""
 _SEARCH_BUDGET = 90
 
 
@@ -96,9 +94,7 @@ def _fit_sites(
     fits: list[Logistic] = []
 
     def with_parse(steps: Doubles) -> Calibration:
-        moves, defaults = steps * _SEARCH_STEPS, np.array(ParseWeights())
-        values = np.append(defaults[:-2] + moves[:-2], defaults[-2:] * np.exp(moves[-2:]))
-        return replace(calibration, parse=ParseWeights(*values.tolist()))
+        return replace(calibration, parse=ParseWeights().moved(steps))
 
     def blend(trial: Calibration) -> Logistic:
         features = []
@@ -113,9 +109,9 @@ def _fit_sites(
 
     search = minimize(
         lambda steps: blend(with_parse(steps)).loss + steps @ steps,
-        np.zeros(len(_SEARCH_STEPS)),
+        np.zeros(len(ParseWeights())),
         method="COBYQA",
-        bounds=[(-2.3, 4)] * len(_SEARCH_STEPS),  # the weights of sites and lengths stay positive
+        bounds=[(-2.3, 4)] * len(ParseWeights()),  # the weights of sites and lengths stay positive
         options={"maxfev": _SEARCH_BUDGET, "final_tr_radius": 0.05},
     )
     best = with_parse(search.x)

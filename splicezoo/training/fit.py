@@ -2,52 +2,51 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
-from splicezoo.zoo.family import Arrays, KerasModel
-from splicezoo.zoo.network import build_network, keras_scorer, unwrapped, wants_xla
-from splicezoo.zoo.scoring import Design
+from splicezoo.training.step import Batch, compile_step
+from splicezoo.zoo.family import KerasModel
+from splicezoo.zoo.network import build_network, keras_scorer
+from splicezoo.zoo.scoring import Design, Scorer
+
+Measures: TypeAlias = dict[str, float]
 
 _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.6
 _COOLING_EPOCHS = 3
 
 
-class Batch(NamedTuple):
-    inputs: Arrays
-    targets: Arrays
-
-
 class Course(NamedTuple):
     steps: int
     """In each epoch."""
     epoch: Callable[[np.random.Generator], Iterator[Batch]]
-    validation: Callable[[], Iterator[Batch]]
+    check: Callable[[Scorer], Measures]
+    """On held-out data. One of the measures is the `loss`."""
 
 
 class Fit(NamedTuple):
-    epochs: int
+    history: list[Measures]
+    """Before the first epoch, and after each."""
     best_epoch: int
-    validation_loss: float
+
+    @property
+    def epochs(self) -> int:
+        return len(self.history) - 1
 
 
 class Trainer:
     """A compiled network that can be trained afresh many times, since compiling costs more than a small fold."""
 
     def __init__(self, design: Design, seed: int, network: KerasModel | None = None) -> None:
-        from splicezoo.training.losses import losses_of
-
         self.design = design
         self.network = build_network(design, seed) if network is None else network
+        self._step, self._optimizer = compile_step(design, self.network)
+        self._optimizer_start = [variable.numpy() for variable in self._optimizer.variables]
         self.scorer = keras_scorer(design, self.network)
-        self._losses = losses_of(design.family)
-        self.network.compile(_optimizer(design), unwrapped(self._losses), jit_compile=wants_xla(design))
-        self.network.optimizer.build(self.network.trainable_variables)
-        self._optimizer_start = [variable.numpy() for variable in self.network.optimizer.variables]
 
     def reset(self, seed: int) -> None:
         """Become what a new trainer with this seed would be, dropout's random state included."""
@@ -55,63 +54,46 @@ class Trainer:
         for layer, source in zip(self.network.layers, fresh.layers, strict=True):
             for variable, start in zip(layer.variables, source.variables, strict=True):
                 variable.assign(start)
-        self.network.optimizer.set_weights(self._optimizer_start)
+        self._optimizer.set_weights(self._optimizer_start)
 
     def fit(
         self,
         course: Course,
-        epochs: int,
         seed: int,
-        learning_rate: float | None = None,
         progress: Progress = SILENT,
         on_epoch: Callable[[KerasModel, int, float], None] | None = None,
     ) -> Fit:
-        """Train, and keep the weights with the lowest validation loss, even if those are the starting ones.
+        """Train, and keep the weights with the lowest held-out loss, even if those are the starting ones.
 
         The learning rate falls to zero over the last epochs. When the loss stalls before that, the fall is
-        brought forward, because weights taken at a high rate are noisy.
+        brought forward, because weights taken at a high rate are noisy. Plain training does none of this.
         """
         training = self.design.family.training
-        rng = np.random.default_rng(seed)
-        step, end = 0, epochs * course.steps
+        rng, plain = np.random.default_rng(seed), training.patience is None
+        step, end = 0, training.epochs * course.steps
         warm_up, decay = min(_WARM_UP_STEPS, end / 20), _DECAY_SHARE * end
-        best, best_weights = Fit(0, 0, self._loss(course)), self.network.get_weights()
+        history, best_epoch, best_weights = [self._check(course)], 0, self.network.get_weights()
         progress.start("Training", end)
         while step < end:
-            for inputs, targets in course.epoch(rng):
-                level = min(1, (step + 1) / warm_up, (end - step) / decay)
-                self.network.optimizer.learning_rate = (learning_rate or training.learning_rate) * level
-                self.network.train_on_batch(unwrapped(inputs), unwrapped(targets))
+            for batch in course.epoch(rng):
+                level = 1 if plain else min(1, (step + 1) / warm_up, (end - step) / decay)
+                self._step(batch, training.learning_rate * level)
                 step += 1
                 progress.advance()
-            epoch, loss = step // course.steps, self._loss(course)
-            if loss < best.validation_loss:
-                best, best_weights = Fit(epoch, epoch, loss), self.network.get_weights()
+            epoch = len(history)
+            history.append(self._check(course))
+            if plain or history[epoch]["loss"] < history[best_epoch]["loss"]:
+                best_epoch, best_weights = epoch, self.network.get_weights()
             if on_epoch:
-                on_epoch(self.network, epoch, loss)
+                on_epoch(self.network, epoch, history[epoch]["loss"])
             cooled = step + _COOLING_EPOCHS * course.steps
-            if epoch - best.best_epoch >= training.patience and cooled < end:
+            if training.patience and epoch - best_epoch >= training.patience and cooled < end:
                 end, decay = cooled, (cooled - step) / level
         self.network.set_weights(best_weights)
-        return best._replace(epochs=step // course.steps)
+        return Fit(history, best_epoch)
 
-    def _loss(self, course: Course) -> float:
-        losses = [
-            sum(
-                float(np.mean(loss(target, output)))
-                for loss, target, output in zip(self._losses, targets, self.scorer.run(inputs), strict=True)
-            )
-            for inputs, targets in course.validation()
-        ]
-        if not math.isfinite(mean := float(np.mean(losses))):
-            raise SpliceZooError(f"training {self.design.family.name} diverged: its loss is not a number")
-        return mean
-
-
-def _optimizer(design: Design) -> Any:
-    import keras
-
-    training = design.family.training
-    if training.optimizer == "muon":
-        return keras.optimizers.Muon(training.learning_rate, weight_decay=training.weight_decay, adam_weight_decay=0.0)
-    return keras.optimizers.Adam(training.learning_rate, weight_decay=training.weight_decay or None)
+    def _check(self, course: Course) -> Measures:
+        finite = all(np.isfinite(weights).all() for weights in self.network.get_weights())
+        if not finite or not math.isfinite((measures := course.check(self.scorer))["loss"]):
+            raise SpliceZooError(f"training {self.design.family.name} diverged; try a lower learning rate")
+        return measures

@@ -4,7 +4,7 @@ from typing import Any
 
 from keras import ops
 
-from splicezoo.zoo.family import Family
+from splicezoo.zoo.family import Arrays, Family
 
 SITE_WEIGHT = 30.0
 """Nearly all candidates are easy, so their mean loss is tiny beside that of the tracks."""
@@ -14,6 +14,10 @@ def losses_of(family: Family) -> list[Any]:
     if family.dense is None:
         return [state_loss]
     return [site_loss, site_loss, *([state_loss] if family.dense.track_step else [])]
+
+
+def total_loss(family: Family, targets: Arrays, outputs: Arrays) -> float:
+    return sum(float(ops.mean(loss(*pair))) for loss, *pair in zip(losses_of(family), targets, outputs, strict=True))
 
 
 def site_loss(targets: Any, logits: Any) -> Any:

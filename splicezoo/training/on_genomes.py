@@ -2,40 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from splicezoo.datasets.windows import draw_windows
+from splicezoo.datasets.windows import DECOY_POOL, draw_windows
 from splicezoo.genome.candidates import MOTIFS
 from splicezoo.prediction.scan import Scanner
 from splicezoo.progress import SILENT, Progress
 from splicezoo.training.accuracy import held_out_accuracy
 from splicezoo.training.calibrate import HeldOut, calibrate
+from splicezoo.training.calibrate_genes import calibrate_genes
 from splicezoo.training.fit import Course, Trainer
-from splicezoo.training.source import Source, ancestry
+from splicezoo.training.plan import Plan
+from splicezoo.training.source import Source
 from splicezoo.training.stretches import StretchPool, stretch_course
 from splicezoo.training.trained import Trained
 from splicezoo.training.windows import window_course
 from splicezoo.zoo.calibration import IntronLengths
 from splicezoo.zoo.family import KerasModel
-from splicezoo.zoo.model import Model
 from splicezoo.zoo.scoring import Design
-
-TUNING_RATE = 0.3
-"""The learning rate when starting from a trained model, as a share of the family's."""
-_DECOY_POOL = 20
-
-
-@dataclass(frozen=True)
-class Plan:
-    design: Design
-    epochs: int | None = None
-    start: Model | None = None
-    seed: int = 0
-    threads: int = 1
-    learning_rate: float | None = None
 
 
 def train_on_genomes(
@@ -49,10 +36,8 @@ def train_on_genomes(
     """`shares` says how often a dense family draws from each source. `start_keras` comes first."""
     design, start = plan.design, plan.start
     trainer = Trainer(design, plan.seed, start.network() if start else None)
-    epochs = design.family.training.epochs if plan.epochs is None else plan.epochs
     course = _course(design, sources, shares, np.random.default_rng(plan.seed))
-    rate = plan.learning_rate or design.family.training.learning_rate * (TUNING_RATE if start else 1)
-    fit = trainer.fit(course, epochs, plan.seed, rate, progress, on_epoch)
+    fit = trainer.fit(course, plan.seed, progress, on_epoch)
 
     targets = calibrate_on or sources
     lengths = [source.intron_lengths for source in targets]
@@ -65,17 +50,13 @@ def train_on_genomes(
             held_out.append(HeldOut.scanned(Scanner(trainer.scorer, MOTIFS, pool), source.validation, weight))
             progress.advance()
         pooled = IntronLengths.learn(np.concatenate(lengths), weights.repeat([len(some) for some in lengths]))
-        calibration = calibrate(held_out, pooled, start.card.calibration if start else None)
+        parent = start.card.calibration if start else None
+        calibration = calibrate(held_out, pooled, parent)
+        genes = [source.validation_genes for source in targets]
+        calibration = replace(calibration, genes=calibrate_genes(held_out, genes, calibration, parent))
         metrics = {s.name: held_out_accuracy(h, calibration, pool) for s, h in zip(targets, held_out, strict=True)}
     progress.advance()
-    described = [source.describe() for source in sources]
-    record = {
-        "data": described,
-        "started_from": start.path.name if start else None,
-        "inherited_data": [data for data in ancestry(start) if data not in described],
-        "seed": plan.seed,
-        **fit._asdict(),
-    }
+    record = plan.record([source.describe() for source in sources], fit)
     return Trained(trainer, list(MOTIFS), calibration, record, metrics)
 
 
@@ -85,6 +66,6 @@ def _course(design: Design, sources: Sequence[Source], shares: Sequence[float], 
         return stretch_course(design, training, [StretchPool(source.validation) for source in sources], shares)
     return window_course(
         design,
-        draw_windows([s for source in sources for s in source.training], design.window, _DECOY_POOL, rng),
+        draw_windows([s for source in sources for s in source.training], design.window, DECOY_POOL, rng),
         draw_windows([s for source in sources for s in source.validation], design.window, 1, rng),
     )

@@ -4,25 +4,22 @@ import numpy as np
 
 from splicezoo.datasets.dataset import Dataset
 from splicezoo.datasets.windows import Windows
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIF_KINDS, centred_on_candidate
-from splicezoo.metrics import classification
+from splicezoo.genome.candidates import ACCEPTOR, CANDIDATES_PER_SITE, DONOR, MOTIF_KINDS, centred_on_candidate
+from splicezoo.metrics import HEADLINES, classification
 from splicezoo.progress import SILENT, Progress
 from splicezoo.training.fit import Trainer
-from splicezoo.training.on_genomes import Plan
+from splicezoo.training.plan import Plan
 from splicezoo.training.trained import Trained
-from splicezoo.training.windows import window_course
+from splicezoo.training.windows import epoch_rows, window_course
 from splicezoo.zoo.calibration import Calibration, IntronLengths, ParseWeights
-
-CANDIDATES_PER_SITE = 300
-"""The stated prior: about what human chromosome 19 has."""
 
 
 def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) -> Trained:
     fold = dataset.fold(None)
-    training, validation = dataset.windows_of(fold.training), dataset.windows_of(fold.validation)
+    training, validation = dataset.windows_of(fold.training, spares=True), dataset.windows_of(fold.validation)
     trainer = Trainer(plan.design, plan.seed)
-    epochs = plan.epochs or plan.design.family.training.epochs
-    fit = trainer.fit(window_course(plan.design, training, validation), epochs, plan.seed, progress=progress)
+    fit = trainer.fit(window_course(plan.design, training, validation, dataset.decoys_per_site), plan.seed, progress)
+    shown = training[epoch_rows(plan.design, training, dataset.decoys_per_site, np.random.default_rng(plan.seed))]
     motifs = [
         motif
         for motif, kind in MOTIF_KINDS.items()
@@ -31,22 +28,16 @@ def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) 
     calibration = Calibration(
         f"shifted to a prior of 1 site in {CANDIDATES_PER_SITE} candidates",
         [1.0, 1.0],
-        [_shift(training, kind, motifs) for kind in (DONOR, ACCEPTOR)],
+        [_shift(shown, kind, motifs) for kind in (DONOR, ACCEPTOR)],
         IntronLengths.learn(np.geomspace(50, 20_000, 50).astype(np.int64)),  # windows do not tell: a broad guess
         ParseWeights(site=1.0, length=1.0, other_intron=0.0),
     )
-    record = {
-        "data": [{"name": dataset.name, "windows": len(training), "validation_windows": len(validation)}],
-        "started_from": None,
-        "inherited_data": [],
-        "seed": plan.seed,
-        **fit._asdict(),
-    }
+    record = plan.record([{"name": dataset.name, "windows": len(training), "validation_windows": len(validation)}], fit)
     metrics = classification(validation.labels, trainer.scorer.score_windows(validation.bases))
-    return Trained(trainer, motifs, calibration, record, {dataset.name: metrics})
+    return Trained(trainer, motifs, calibration, record, {dataset.name: {name: metrics[name] for name in HEADLINES}})
 
 
 def _shift(training: Windows, kind: int, motifs: list[str]) -> float:
-    """From the odds of a site among the training windows with its motif, to the prior's odds."""
+    """From the odds of a site among an epoch's windows with its motif, to the prior's odds."""
     true = training.labels[centred_on_candidate(training.bases, kind, motifs)] == kind
     return float(np.log(((~true).sum() + 1) / (true.sum() + 1) / (CANDIDATES_PER_SITE - 1)))

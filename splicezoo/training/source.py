@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from splicezoo.datasets.blocks import Split, split_off_validation, total_bases
-from splicezoo.datasets.labels import Labelled, LabelledGenome
+from splicezoo.datasets.labels import Block, Labelled, LabelledGenome
 from splicezoo.genome.annotated import AnnotatedGenome
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, merge
@@ -23,6 +23,8 @@ class Source:
     name: str
     training: list[Labelled]
     validation: list[Labelled]
+    validation_genes: list[list[Positions]]
+    """For each validation stretch, the coding exons of each transcript that lies in it."""
     split: Split
     excluded: Regions
     fingerprints: dict[str, str]
@@ -35,7 +37,7 @@ class Source:
         inherited = {name: held[mark] for name, mark in fingerprints.items() if mark in held}
         split, labelled = split_off_validation(genome, excluded, inherited), LabelledGenome(genome)
         parts = labelled.stretches(split.training), labelled.stretches(split.validation)
-        return cls(genome.name, *parts, split, excluded, fingerprints)
+        return cls(genome.name, *parts, _genes_in(genome, split.validation), split, excluded, fingerprints)
 
     @property
     def intron_lengths(self) -> Positions:
@@ -52,6 +54,19 @@ class Source:
             "excluded": [[name, *row] for name, rows in self.excluded.items() for row in rows.tolist()],
             "contigs": {name: self.fingerprints[name] for name in used},
         }
+
+
+def _genes_in(genome: AnnotatedGenome, blocks: list[Block]) -> list[list[Positions]]:
+    coding = {contig: sorted(genome.coding_exons(contig)) for contig in {block.contig for block in blocks}}
+    return [
+        [
+            as_intervals(exons) - start if strand == "+" else end - as_intervals(exons)[::-1, ::-1]
+            for on, exons in coding[contig]
+            if on == strand and start <= exons[0][0] and exons[-1][1] <= end
+        ]
+        for contig, start, end in blocks
+        for strand in "+-"
+    ]
 
 
 def ancestry(model: Model | None) -> list[dict[str, Any]]:

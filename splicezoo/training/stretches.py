@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from splicezoo.datasets.labels import Labelled
 from splicezoo.genome.bases import Bases, N
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
 from splicezoo.genome.orfs import STOP_CODONS, codon_starts
-from splicezoo.training.fit import Batch, Course
+from splicezoo.training.fit import Course, Measures
+from splicezoo.training.step import Batch
 from splicezoo.zoo.family import TRACKS, Junctions
-from splicezoo.zoo.scoring import Design
+from splicezoo.zoo.scoring import Design, Scorer
 
 NEAR_SITES = 0.6
 """The share of stretches drawn around an annotated site. The rest are drawn from anywhere."""
@@ -73,9 +75,13 @@ def stretch_course(
         for chosen in rng.choice(len(pools), (count, dense.rows), p=chances):
             yield _batch(design, [pools[species].draw(dense.stretch, rng, pools is training) for species in chosen])
 
-    return Course(
-        steps, lambda rng: batches(training, steps, rng), lambda: batches(validation, checks, np.random.default_rng(0))
-    )
+    def check(scorer: Scorer) -> Measures:
+        from splicezoo.training.losses import total_loss
+
+        held_out = batches(validation, checks, np.random.default_rng(0))
+        return {"loss": fmean(total_loss(design.family, targets, scorer.run(inputs)) for inputs, targets in held_out)}
+
+    return Course(steps, lambda rng: batches(training, steps, rng), check)
 
 
 def _batch(design: Design, stretches: Sequence[Labelled]) -> Batch:

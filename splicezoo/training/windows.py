@@ -5,44 +5,58 @@ from collections.abc import Iterator
 import numpy as np
 
 from splicezoo.datasets.windows import Windows
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Bases, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE, centred_on_candidate
-from splicezoo.training.fit import Batch, Course
+from splicezoo.metrics import paper_measures
+from splicezoo.training.fit import Course, Measures
+from splicezoo.training.step import Batch
+from splicezoo.training.window_noise import augmented
 from splicezoo.zoo.family import TRACKS
-from splicezoo.zoo.scoring import WINDOW_BATCH, Design
+from splicezoo.zoo.scoring import Design, Scorer
 
 _MIN_STEPS = 8
+_MAX_DECOYS_PER_SITE = 3
+_CLASSES = np.eye(3, dtype=np.float32)
 
 
-def window_course(design: Design, training: Windows, validation: Windows) -> Course:
-    """An epoch has every site, and a fresh draw of at most as many decoys."""
-    size = design.family.training.batch_size
-    sites, decoys = np.flatnonzero(training.labels != NONE), np.flatnonzero(training.labels == NONE)
-    steps = max(-(-(len(sites) + min(len(decoys), len(sites))) // size), _MIN_STEPS)
+def window_course(design: Design, training: Windows, held_out: Windows, decoys_per_site: float = 1.0) -> Course:
+    settings, size = design.family.training, design.family.training.batch_size
+    plain = settings.patience is None
+    count = len(epoch_rows(design, training, decoys_per_site, np.random.default_rng(0)))
+    steps = max(-(-count // size), 1 if plain else _MIN_STEPS)
 
     def epoch(rng: np.random.Generator) -> Iterator[Batch]:
-        rows = rng.permutation(np.append(sites, rng.permutation(decoys)[: len(sites)]))
-        return _batches(design, training, rows, steps, size)
+        rows = epoch_rows(design, training, decoys_per_site, rng)
+        # Filling the last batch from the first leaves one shape to compile.
+        windows = training[rows if plain else np.resize(rows, steps * size)]
+        bases = augmented(windows, settings, rng)
+        for start in range(0, len(windows), size):
+            yield _batch(design, bases[start : start + size], windows.labels[start : start + size])
 
-    def held_out() -> Iterator[Batch]:
-        rows = np.random.default_rng(0).permutation(len(validation))
-        return _batches(design, validation, rows, -(-len(rows) // WINDOW_BATCH), WINDOW_BATCH)
+    def check(scorer: Scorer) -> Measures:
+        probabilities = scorer.score_windows(held_out.bases)
+        loss = -np.log(probabilities[np.arange(len(held_out)), held_out.labels] + 1e-7).mean()
+        return {"loss": float(loss), **paper_measures(held_out.labels, probabilities)}
 
-    return Course(steps, epoch, held_out)
+    return Course(steps, epoch, check)
 
 
-def _batches(design: Design, windows: Windows, rows: Positions, count: int, size: int) -> Iterator[Batch]:
-    """The last batch is filled from the first, so that there is one shape to compile."""
-    for some in np.resize(rows, (count, size)):
-        bases, labels = windows.bases[some], windows.labels[some]
-        inputs = design.encode_windows(bases)
-        if not (dense := design.family.dense):
-            yield Batch(inputs, [np.eye(3, dtype=np.float32)[labels]])
-            continue
-        targets = [
-            np.column_stack([labels == kind, centred_on_candidate(bases, kind)]).astype(np.float32)
-            for kind in (DONOR, ACCEPTOR)
-        ]
-        if dense.track_step:  # windows say nothing of tracks, so every state is allowed
-            targets.append(np.ones((size, design.padded_window // dense.track_step, len(TRACKS)), np.float32))
-        yield Batch(inputs, targets)
+def epoch_rows(design: Design, training: Windows, decoys_per_site: float, rng: np.random.Generator) -> Positions:
+    """Every site and a fresh draw of decoys, shuffled. Plain training takes every decoy."""
+    sites, decoys = np.flatnonzero(training.labels != NONE), np.flatnonzero(training.labels == NONE)
+    if design.family.training.patience is not None:
+        decoys = rng.permutation(decoys)[: round(min(decoys_per_site, _MAX_DECOYS_PER_SITE) * len(sites))]
+    return rng.permutation(np.append(sites, decoys))
+
+
+def _batch(design: Design, bases: Bases, labels: Positions) -> Batch:
+    inputs = design.encode_windows(bases)
+    if not (dense := design.family.dense):
+        return Batch(inputs, [_CLASSES[labels]])
+    targets = [
+        np.column_stack([labels == kind, centred_on_candidate(bases, kind)]).astype(np.float32)
+        for kind in (DONOR, ACCEPTOR)
+    ]
+    if dense.track_step:  # windows say nothing of tracks, so every state is allowed
+        targets.append(np.ones((len(bases), design.padded_window // dense.track_step, len(TRACKS)), np.float32))
+    return Batch(inputs, targets)

@@ -17,6 +17,7 @@ Doubles: TypeAlias = NDArray[np.float64]
 MAX_INTRON = 250_000
 _KNOTS = np.linspace(np.log(MIN_INTRON), np.log(MAX_INTRON), 160)
 _EPSILON = 1e-4
+START_FEATURES = 63
 NEIGHBOURHOODS = (60, 500, 3_000, 15_000)
 """Distances within which other likely sites speak for a site, or compete with it."""
 
@@ -73,6 +74,19 @@ class ParseWeights(NamedTuple):
     exon_track: float = 0.03
     intron_track: float = 0.004
 
+    def moved(self, steps: Doubles) -> "ParseWeights":
+        """For a search, in units of how far each weight is expected to stray. The tracks' move as logarithms."""
+        moves, own = steps * (0.3, 0.3, 1.5, 2.5, 2.0, 0.7, 1.0), np.array(self)
+        return ParseWeights(*np.append(own[:-2] + moves[:-2], own[-2:] * np.exp(moves[-2:])).tolist())
+
+
+class GeneWeights(NamedTuple):
+    """For decoding whole genes. The defaults suit a model without tracks, whose evidence is open frames."""
+
+    parse: ParseWeights = ParseWeights(1.0, 1.0, 1.5, 0.0, -8.0, 1.0, 0.0)
+    starts: Sequence[float] = (0.0,) * (START_FEATURES + 1)
+    """Of a logistic model of which ATGs start a gene. The last is the intercept."""
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -86,6 +100,7 @@ class Calibration:
     parse: ParseWeights = field(default_factory=ParseWeights)
     site_weights: Sequence[float] = (1.0, 0.0, 0.0, *[0.0] * len(NEIGHBOURHOODS), 0.0)
     intron_weights: Sequence[float] = (1.0, -1.0, 0.0, 0.0, 0.0)
+    genes: GeneWeights = field(default_factory=GeneWeights)
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
@@ -104,6 +119,10 @@ class Calibration:
             ParseWeights(*numbers(fields["parse"], len(ParseWeights()))),
             numbers(fields["site_weights"], len(cls.site_weights)),
             numbers(fields["intron_weights"], len(cls.intron_weights)),
+            GeneWeights(
+                ParseWeights(*numbers(fields["genes"][0], len(ParseWeights()))),
+                numbers(fields["genes"][1], START_FEATURES + 1),
+            ),
         )
 
     def log_odds(self, kind: int, logits: NDArray[np.float32]) -> Doubles:

@@ -1,15 +1,21 @@
 """Starting Keras. Nothing else in the core imports it first, so that threads and device are set in time."""
 
+import ctypes
 import os
+import platform
 import shutil
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from splicezoo.errors import SpliceZooError
+
+Device: TypeAlias = Literal["auto", "cpu", "gpu"]
+
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
 
 def usable_cores() -> int:
@@ -19,7 +25,9 @@ def usable_cores() -> int:
 @dataclass(frozen=True)
 class Hardware:
     threads: int = field(default_factory=usable_cores)
-    device: Literal["auto", "cpu", "gpu"] = "auto"
+    device: Device = "auto"
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then do the work."""
 
     @property
     def may_use_gpu(self) -> bool:
@@ -34,6 +42,7 @@ def start_keras(hardware: Hardware, concurrent_calls: bool = False) -> str | Non
     """
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    _keep_freed_memory()
     with native_logs_hidden():
         import keras
 
@@ -44,6 +53,13 @@ def start_keras(hardware: Hardware, concurrent_calls: bool = False) -> str | Non
     if hardware.device == "gpu" and gpu is None:
         raise SpliceZooError(f"--device gpu: {keras.backend.backend()} sees no GPU")
     return gpu
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each step's arrays back to the system, and faulting them in again can double a step's time."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, size in {_M_TRIM_THRESHOLD: 256 << 20, _M_TOP_PAD: 64 << 20, _M_MMAP_THRESHOLD: 32 << 20}.items():
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def _start_tensorflow(hardware: Hardware, concurrent_calls: bool) -> str | None:

@@ -32,19 +32,55 @@ class Option:
         types = (int, float) if isinstance(self.default, float) else (int,)
         return isinstance(value, types) and self.low <= value <= self.high
 
+    def __str__(self) -> str:
+        return f"{'a number' if isinstance(self.default, float) else 'a whole number'} from {self.low} to {self.high}"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A word that the builder takes. The first is the default."""
+
+    words: tuple[str, ...]
+
+    @property
+    def default(self) -> str:
+        return self.words[0]
+
+    def allows(self, value: object) -> bool:
+        return value in self.words
+
+    def __str__(self) -> str:
+        return " or ".join(self.words)
+
 
 @dataclass(frozen=True)
 class Training:
-    optimizer: Literal["adam", "muon"] = "adam"
+    optimizer: Literal["adam", "muon", "rmsprop", "sgd"] = "adam"
     learning_rate: float = 0.003
     weight_decay: float = 0.0
     batch_size: int = 64
     """Windows a step. On a genome, a dense family takes its `Dense.rows` stretches instead."""
     epochs: int = 30
-    patience: int = 5
-    """Epochs without a better validation loss before training stops."""
-    xla: bool = False
-    """Whether to compile with XLA, which pays for recurrent layers."""
+    patience: int | None = 5
+    """Epochs without a better validation loss before training stops.
+
+    With None, training is plain: every window in every epoch, a constant rate, and the last weights kept.
+    """
+    mutation: float = 0.0
+    """The share of a training window's bases that are replaced at random, away from its junction."""
+    crossover: float = 0.0
+    """The chance that each flank of a training window is swapped for that of another of its class."""
+    rotation: float = 0.0
+    """The chance that a training decoy is turned, as if it were a ring, to centre on another of its motifs."""
+
+
+@dataclass(frozen=True)
+class Paper:
+    """How `--protocol paper` trains a family. The default is the protocol of the evaluation-framework paper."""
+
+    training: Training = Training("sgd", 0.01, batch_size=200, epochs=300, patience=None)
+    orfs: Callable[[Bases], Positions] | None = None
+    """If given, it learns motif labels on windows from these (start, end) rows of each strand, split 80/20."""
 
 
 class Junctions(NamedTuple):
@@ -86,14 +122,14 @@ class Family:
     summary: str
     builder: Callable[[Options], KerasModel]
     encoder: Callable[..., Any]
-    options: Mapping[str, Option] = field(default_factory=dict)
+    options: Mapping[str, Option | Choice] = field(default_factory=dict)
     training: Training = Training()
     revision: int = 1
     """Raise it when the same options no longer give a network that fits older weights."""
     dense: Dense | None = None
     orfs: Callable[[Bases], Positions] | None = None
     """Its own way to choose candidates: the (start, end) rows of a strand that `--candidates orf` keeps."""
-
+    paper: Paper = Paper()
     older: tuple["Family", ...] = ()
     """Its earlier revisions, so that the files that they saved keep opening."""
 
@@ -115,5 +151,5 @@ class Family:
             if option is None:
                 raise SpliceZooError(f"{self.name} has no option {key!r}; it has {', '.join(self.options)}")
             if not option.allows(value):
-                raise SpliceZooError(f"{self.name}: {key} must be {option.low} to {option.high}, not {value!r}")
+                raise SpliceZooError(f"{self.name}: {key} must be {option}, not {value!r}")
         return {key: option.default for key, option in self.options.items()} | dict(chosen or {})

@@ -10,25 +10,30 @@ def build_network(design: Design, seed: int = 0) -> KerasModel:
     import keras
 
     keras.utils.set_random_seed(seed)
-    network = design.family.call("builder", design.options)
-    network.jit_compile = wants_xla(design)
-    return network
+    return design.family.call("builder", design.options)
 
 
-def wants_xla(design: Design) -> bool:
-    """JAX always compiles. On a GPU TensorFlow does not, as XLA would rule out cuDNN's recurrent kernels."""
+def runnable(design: Design, network: KerasModel) -> KerasModel:
+    """What to call and to train in the network's place: it shares the weights, and says whether to use XLA."""
     import keras
 
     if keras.backend.backend() == "jax":
-        return True
+        return network
     import tensorflow as tf
 
-    return design.family.training.xla and not tf.config.get_visible_devices("GPU")
+    if tf.config.get_visible_devices("GPU"):
+        network.jit_compile = False  # XLA would rule out cuDNN's recurrent kernels
+        return network
+    from splicezoo.zoo.shortcuts import with_shortcuts
+
+    return with_shortcuts(network, fixed_shapes=design.family.dense is None)
 
 
 def keras_scorer(design: Design, network: KerasModel) -> Scorer:
+    quick = runnable(design, network)
+
     def run(inputs: Arrays) -> Arrays:
-        outputs = network.predict_on_batch(unwrapped(inputs))
+        outputs = quick.predict_on_batch(unwrapped(inputs))
         return list(outputs) if design.family.dense else [outputs]
 
     return Scorer(design, run)

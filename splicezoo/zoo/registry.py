@@ -1,6 +1,7 @@
 """Finding the installed families."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import entry_points
 
 import pluggy
@@ -39,6 +40,7 @@ class Registry:
                 self.packages[family.name] = package
 
 
+@cache
 def discover() -> Registry:
     """Load every plugin. One that fails is recorded by name, and the others go on."""
     registry = Registry()

@@ -1,8 +1,8 @@
 """One way to score junctions, whichever kind of family the network belongs to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -51,6 +51,9 @@ class Design:
     @property
     def geometry(self) -> Dense:
         return self.dense or Dense(_WINDOW_GRID, _round_up(self.window // 2 + 2, _WINDOW_GRID))
+
+    def with_training(self, **changes: Any) -> Self:
+        return replace(self, family=replace(self.family, training=replace(self.family.training, **changes)))
 
     def encode_windows(self, windows: Bases) -> Arrays:
         windows = recentre(windows, self.window)

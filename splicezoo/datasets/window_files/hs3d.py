@@ -5,41 +5,28 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
-from splicezoo.datasets.windows import Windows, distinct_rows
+from splicezoo.datasets.window_files.records import Record, meaning_of
 from splicezoo.errors import SpliceZooError
-from splicezoo.genome.bases import NOT_A_BASE, encode
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
 
 WIDTH = 140
-_CLASSES = {"ei_true": DONOR, "ie_true": ACCEPTOR, "ei_false": NONE, "ie_false": NONE}
+_SETS = ("ei_true", "ie_true", "ei_false", "ie_false")
+_FILE = re.compile(r"(ei|ie)_(true|false)(_\d+)?\.(zip|seq(\.\d+)?)")
 _PART = re.compile(r"((?:ei|ie)_(?:true|false))\.seq(\.\d+)?")
 _RECORD = re.compile(r"([^\s(]+)\s*\([^)]*\)\s*:\s*([A-Za-z]*)")
 
 
-def read_hs3d(folder: Path, rng: np.random.Generator) -> Windows:
-    """All true sites, and as many decoys as a true class has on average. A window's source is its locus."""
+def is_hs3d(folder: Path) -> bool:
+    return any(_FILE.fullmatch(path.name.lower()) for path in folder.iterdir())
+
+
+def read_hs3d(folder: Path) -> Iterator[Record]:
     parts = dict(_parts(folder))
-    loci, letters, labels = [], [], []
-    for name, label in _CLASSES.items():
+    for name in _SETS:
         # The parts of a set were split by bytes, in the middle of lines.
         text = b"".join(content for part, content in sorted(parts.items()) if part.startswith(name))
-        records = list(_records(text.decode("utf-8-sig", "replace"), f"{folder}: {name}"))
-        if not records:
+        if not (records := list(_records(text.decode("utf-8-sig", "replace"), folder, name))):
             raise SpliceZooError(f"{folder}: no HS3D records of {name}; expected its .zip or .seq files")
-        loci += [locus for locus, _ in records]
-        letters += [window for _, window in records]
-        labels += [label] * len(records)
-    bases = encode("".join(letters)).reshape(-1, WIDTH)
-    if bases.max() == NOT_A_BASE:
-        raise SpliceZooError(f"{folder}: a window of {loci[bases.max(axis=1).argmax()]} is not DNA")
-    windows = Windows(bases, np.array(labels), np.unique(loci, return_inverse=True)[1], np.zeros(len(bases), int))
-
-    # Some "false" donors are the very window of a true acceptor, and the reverse.
-    same, true = distinct_rows(bases), windows.labels != NONE
-    decoys = rng.permutation(np.flatnonzero(~np.isin(same, same[true])))[: true.sum() // 2]
-    return windows[np.sort(np.append(np.flatnonzero(true), decoys))]
+        yield from records
 
 
 def _parts(folder: Path) -> Iterator[tuple[str, bytes]]:
@@ -56,13 +43,13 @@ def _parts(folder: Path) -> Iterator[tuple[str, bytes]]:
                 raise SpliceZooError(f"{path}: the zip file is cut off or damaged ({error})") from error
 
 
-def _records(text: str, where: str) -> Iterator[tuple[str, str]]:
-    lines = text.rstrip().splitlines()
+def _records(text: str, folder: Path, name: str) -> Iterator[Record]:
+    lines, where = text.rstrip().splitlines(), f"{folder}: {name}"
     started = False
     for number, line in enumerate(lines, 1):
         record = _RECORD.fullmatch(line.strip())
         if record and len(record[2]) == WIDTH:
             started = True
-            yield record[1], record[2]
+            yield Record(record[2], meaning_of(name), record[1], where, number)
         elif (record or (started and line.strip())) and number < len(lines):  # the last is cut if parts are missing
             raise SpliceZooError(f"{where}, line {number}: expected a locus and a window of {WIDTH} nt")

@@ -1,0 +1,54 @@
+"""A window as a file gives it, and what the words of labels and file names say about it."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
+
+_KINDS = dict.fromkeys(("donor", "don", "ei", "5ss", "5'ss"), DONOR) | dict.fromkeys(
+    ("acceptor", "acc", "ie", "3ss", "3'ss"), ACCEPTOR
+)
+_FALSE = {"n", "no", "non", "none", "not", "nosite", "nonsite", "neither", "neg", "negative", "false", "decoy"}
+_TRUE = {"pos", "positive", "true", "yes", "real", "site"}
+
+
+class Meaning(NamedTuple):
+    kind: int = NONE
+    true: bool | None = None
+    number: int | None = None
+    """A numeric label, which only the motifs can explain."""
+    test: bool = False
+
+    @property
+    def names_class(self) -> bool:
+        return self.kind != NONE or self.true is not None or self.number is not None
+
+    def within(self, outer: "Meaning") -> "Meaning":
+        """A label counts before its file's name, which may still give the kind and the split."""
+        own = self if self.names_class else outer
+        return own._replace(kind=self.kind or outer.kind, test=self.test or outer.test)
+
+
+class Record(NamedTuple):
+    letters: str
+    meaning: Meaning
+    locus: str
+    """Empty if unknown."""
+    file: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+@cache
+def meaning_of(text: str) -> Meaning:
+    if re.fullmatch(r"[-+]?\d{1,9}([.,]0+)?", text):
+        return Meaning(number=int(re.split("[.,]", text)[0]))
+    spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()
+    words = {form for word in re.findall("[35]'?ss|[a-z]+", spaced) for form in (word, word.removesuffix("s"))}
+    kinds = {_KINDS[word] for word in words & _KINDS.keys()}
+    true = False if words & _FALSE else True if words & _TRUE else None
+    return Meaning(kinds.pop() if len(kinds) == 1 else NONE, true, test=bool(words & {"test", "testing"}))

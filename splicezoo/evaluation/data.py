@@ -1,0 +1,107 @@
+"""The data that an evaluation is given, and the dataset that each configuration meets there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from splicezoo.datasets import example
+from splicezoo.datasets.dataset import Dataset
+from splicezoo.datasets.from_files import window_dataset
+from splicezoo.datasets.from_genome import genome_dataset, motif_dataset
+from splicezoo.errors import SpliceZooError
+from splicezoo.evaluation.configurations import Configuration
+from splicezoo.evaluation.leaderboard import Entry
+from splicezoo.files import PathLike
+from splicezoo.genome.annotated import AnnotatedGenome, read_annotated_genome
+from splicezoo.genome.fasta import read_fasta
+from splicezoo.genome.regions import Regions, read_regions
+from splicezoo.progress import Progress
+
+_MIN_WIDTH = 140
+
+
+class GenomeFiles(NamedTuple):
+    fasta: PathLike
+    annotation: PathLike | None = None
+    exclude: PathLike | None = None
+
+
+@dataclass(frozen=True)
+class Protocol:
+    paper: bool = False
+    folds: int = 10
+    seed: int = 0
+
+
+class Contest(NamedTuple):
+    """The configurations that are compared on one dataset."""
+
+    dataset: Dataset
+    entries: list[Entry]
+    genome: tuple[AnnotatedGenome, Regions] | None = None
+    """With its excluded regions, for refitting the winner."""
+
+
+def locate(name: PathLike, progress: Progress) -> GenomeFiles | Path:
+    """A dataset by its name or path."""
+    if name == "example":
+        return GenomeFiles(example.GENOME, example.ANNOTATION)
+    if Path(name).exists():
+        return Path(name)
+    if str(name).lower() == "hs3d":
+        from splicezoo.datasets.download import fetch_hs3d
+
+        return fetch_hs3d(progress)
+    raise SpliceZooError(f"{name}: no such dataset; give `example`, `hs3d`, or a file or folder of windows")
+
+
+def contests(
+    data: GenomeFiles | Path, configurations: Sequence[Configuration], protocol: Protocol, progress: Progress
+) -> Iterator[Contest]:
+    """One on the data's own labels, and one for each family whose paper makes labels from motifs."""
+    on_motifs = [c for c in configurations if protocol.paper and c.design().family.paper.orfs]
+    labelled = [configuration for configuration in configurations if configuration not in on_motifs]
+    if labelled:
+        yield _on_labels(data, labelled, protocol, progress)
+    for family in dict.fromkeys(configuration.family for configuration in on_motifs):
+        if isinstance(data, GenomeFiles):
+            yield _on_motifs(data, [c for c in on_motifs if c.family == family], protocol, progress)
+        elif labelled:
+            progress.note(f"{data}: skipped {family}, whose paper takes its windows from a genome")
+        else:
+            raise SpliceZooError(f"the paper of {family} takes its windows from a genome; give --genome")
+
+
+def _on_labels(
+    data: GenomeFiles | Path, configurations: list[Configuration], protocol: Protocol, progress: Progress
+) -> Contest:
+    annotated = None
+    if isinstance(data, Path):
+        dataset = window_dataset(data, protocol.folds, protocol.seed, protocol.paper, progress)
+    elif data.annotation is None:
+        raise SpliceZooError(f"{configurations[0].family} learns from annotated sites; give --annotation")
+    else:
+        genome = read_annotated_genome(data.fasta, data.annotation, progress)
+        annotated = genome, read_regions(data.exclude, genome.lengths, progress) if data.exclude else {}
+        width = max(_MIN_WIDTH, _widest(configurations))
+        dataset = genome_dataset(*annotated, width, protocol.folds, protocol.seed)
+    if protocol.paper:
+        dataset = dataset.shuffled(protocol.seed).checked(protocol.folds)
+    return Contest(dataset, [Entry(dataset, configuration) for configuration in configurations], annotated)
+
+
+def _on_motifs(
+    data: GenomeFiles, configurations: list[Configuration], protocol: Protocol, progress: Progress
+) -> Contest:
+    contigs, orfs = dict(read_fasta(data.fasta)), configurations[0].design().family.paper.orfs
+    assert orfs
+    lengths = {name: len(bases) for name, bases in contigs.items()}
+    excluded = read_regions(data.exclude, lengths, progress) if data.exclude else {}
+    width = _widest(configurations) or _MIN_WIDTH
+    dataset = motif_dataset(Path(data.fasta).name, contigs, excluded, orfs, width, protocol.seed)
+    return Contest(dataset, [Entry(dataset, configuration) for configuration in configurations])
+
+
+def _widest(configurations: list[Configuration]) -> int:
+    return max(int(configuration.options.get("window", 0)) for configuration in configurations)

@@ -1,0 +1,39 @@
+"""Predicted protein-coding genes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from splicezoo.genome.annotation import Span
+
+
+@dataclass(frozen=True)
+class Gene:
+    name: str
+    seqid: str
+    strand: str
+    exons: list[Span]
+    """The coding part of each, stop codon included, from 5' to 3'. They are 0-based and half-open."""
+    phase: int
+    """Bases before the first whole codon."""
+    has_start: bool
+    has_stop: bool
+    score: float
+    masked: float
+    """The share of its coding bases that are in lower case."""
+    cds: str
+    """From the first whole codon."""
+    protein: str
+
+    @property
+    def span(self) -> Span:
+        return min(self.exons)[0], max(self.exons)[1]
+
+    @property
+    def partial(self) -> bool:
+        return not (self.has_start and self.has_stop)
+
+    def phases(self) -> Iterator[int]:
+        phase = self.phase
+        for start, end in self.exons:
+            yield phase
+            phase = (phase - (end - start)) % 3

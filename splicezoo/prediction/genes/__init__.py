@@ -1,0 +1,1 @@
+"""Finding protein-coding genes."""
