@@ -28,7 +28,7 @@ from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design
 
 CHECKPOINTS = Path(__file__).with_name("checkpoints")
-BASE = "base"  # the first, long run. It is not bundled.
+UNBUNDLED = ("base", "pooled", "outsider", "outsider-plain")
 INCOMPLETE = "taphrina_deformans"  # its annotation misses many introns, so it would skew a calibration
 EXAMPLE_STRETCH = {"drosophila_melanogaster": ("chr2R", 3_200_000, 4_200_000)}
 
@@ -46,6 +46,14 @@ SHARES = {
     "taphrina_deformans": 2,
 }
 """The percentage of training stretches that `general` draws from each species."""
+OUTSIDERS = {
+    "arabidopsis_thaliana": 35,
+    "drosophila_melanogaster": 30,
+    "homo_sapiens": 22,
+    "mus_musculus": 5,
+    "ostreococcus_tauri": 8,
+}
+"""No apicomplexan, fungus or nematode: a model of these shows what to expect on an unseen species."""
 
 
 class Recipe(NamedTuple):
@@ -56,18 +64,22 @@ class Recipe(NamedTuple):
     learning_rate: float
     weight_decay: float
     rows: int = 16
+    disguise: float = 0.0
 
 
 RECIPES = {
-    BASE: Recipe(None, SHARES, 44, 0.003, 0.05, rows=24),
-    "general": Recipe(BASE, SHARES, 18, 0.0007, 0.05, rows=24),
-    "human": Recipe(BASE, {"homo_sapiens": 88, "mus_musculus": 12}, 100, 0.0007, 0.1),
-    "arabidopsis": Recipe("general", {"arabidopsis_thaliana": 100}, 40, 0.0006, 0.2),
-    "fly": Recipe("general", {"drosophila_melanogaster": 100}, 30, 0.0006, 0.2),
-    "worm": Recipe("general", {"caenorhabditis_elegans": 100}, 30, 0.0006, 0.2),
-    "pombe": Recipe("general", {"schizosaccharomyces_pombe": 100}, 24, 0.0006, 0.2),
-    "plasmodium": Recipe("general", {"plasmodium_falciparum": 100}, 16, 0.0005, 0.2),
-    "cryptosporidium": Recipe("general", {"cryptosporidium_parvum": 100}, 8, 0.0005, 0.2),
+    "base": Recipe(None, SHARES, 44, 0.003, 0.05, rows=24),
+    "pooled": Recipe("base", SHARES, 18, 0.0007, 0.05, rows=24),
+    "general": Recipe("pooled", SHARES, 12, 0.0008, 0.05, rows=24, disguise=0.4),
+    "outsider": Recipe(None, OUTSIDERS, 14, 0.003, 0.05, rows=24, disguise=0.5),
+    "outsider-plain": Recipe(None, OUTSIDERS, 14, 0.003, 0.05, rows=24),
+    "human": Recipe("base", {"homo_sapiens": 88, "mus_musculus": 12}, 100, 0.0007, 0.1),
+    "arabidopsis": Recipe("pooled", {"arabidopsis_thaliana": 100}, 40, 0.0006, 0.2),
+    "fly": Recipe("pooled", {"drosophila_melanogaster": 100}, 30, 0.0006, 0.2),
+    "worm": Recipe("pooled", {"caenorhabditis_elegans": 100}, 30, 0.0006, 0.2),
+    "pombe": Recipe("pooled", {"schizosaccharomyces_pombe": 100}, 24, 0.0006, 0.2),
+    "plasmodium": Recipe("pooled", {"plasmodium_falciparum": 100}, 16, 0.0005, 0.2),
+    "cryptosporidium": Recipe("pooled", {"cryptosporidium_parvum": 100}, 8, 0.0005, 0.2),
 }
 
 
@@ -82,7 +94,7 @@ def read_source(folder: Path) -> Source:
 
 
 def path_of(name: str) -> Path:
-    return (CHECKPOINTS if name == BASE else BUNDLED) / f"{name}.h5"
+    return (CHECKPOINTS if name in UNBUNDLED else BUNDLED) / f"{name}.h5"
 
 
 def build(name: str, data: Path, threads: int) -> None:
@@ -91,11 +103,18 @@ def build(name: str, data: Path, threads: int) -> None:
         build(recipe.parent, data, threads)
     started = time.monotonic()
     sources = [read_source(data / "genomes" / species) for species in recipe.shares]
-    targets = [source for source in sources if source.name != INCOMPLETE] if recipe.shares is SHARES else sources[:1]
+    targets = [source for source in sources if source.name != INCOMPLETE] if len(sources) > 2 else sources[:1]
     scanner = discover().family("scanner")
     assert scanner.dense
     # These runs are as long as their recipe says, and still keep their best epoch.
-    training = Training("muon", recipe.learning_rate, recipe.weight_decay, epochs=recipe.epochs, patience=recipe.epochs)
+    training = Training(
+        "muon",
+        recipe.learning_rate,
+        recipe.weight_decay,
+        epochs=recipe.epochs,
+        patience=recipe.epochs,
+        disguise=recipe.disguise,
+    )
     scanner = replace(scanner, training=training, dense=replace(scanner.dense, rows=recipe.rows))
     parent = open_model(path_of(recipe.parent)) if recipe.parent else None
     plan = Plan(Design(scanner, scanner.configure()), parent, 0, threads)
@@ -107,7 +126,7 @@ def build(name: str, data: Path, threads: int) -> None:
     with Reporter() as reporter:
         trained = train_on_genomes(plan, sources, list(recipe.shares.values()), targets, reporter, checkpoint)
     trained.save(path_of(name))
-    if name != BASE:
+    if name not in UNBUNDLED:
         (BUNDLED / open_model(name).lite_name()).write_bytes(convert(trained.trainer.network))
     print_accuracy(trained.metrics)
 
@@ -121,7 +140,7 @@ def main(data: Path, names: tuple[str, ...], **settings: Any) -> None:
     hardware = Hardware(**settings)
     start_keras(hardware)
     CHECKPOINTS.mkdir(exist_ok=True)
-    for name in names or RECIPES:
+    for name in names or [name for name in RECIPES if name not in UNBUNDLED]:
         build(name, data, hardware.threads)
     current = {open_model(name).lite_name() for name in bundled_models()}
     for path in BUNDLED.glob("*.tflite"):

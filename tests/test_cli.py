@@ -71,7 +71,11 @@ def test_light_commands_need_no_tensorflow(run, arguments):
 def test_a_bundled_model_scans_standard_input_without_tensorflow(run):
     piped = run("predict", "-", "--device", "cpu", input=example.GENOME.read_bytes())
     assert piped.stdout == run("predict", example.GENOME, "--device", "cpu").stdout
-    assert piped.stdout.count(b"\tintron\t") > 500 and piped.stderr.count(b"\n") == 2
+    assert (
+        piped.stdout.count(b"\tintron\t") > 500
+        and piped.stderr.count(b"\n") == 3
+        and b"splicezoo adapt" in piped.stderr
+    )
 
 
 def test_predictions_can_be_piped_into_compare(run):

@@ -15,16 +15,16 @@ import pytest
 from splicezoo.datasets import example
 from splicezoo.genome.bases import decode, reverse_complement
 
-LENGTH = 200_000
-
-
-def needs(tool, word=""):
-    found = shutil.which(tool) and word in subprocess.run([tool, "--help"], capture_output=True, text=True).stdout
-    return pytest.mark.skipif(not found, reason=f"needs {tool} {word}")
+FIRST, LAST = 700_000, 850_000
 
 
 def run(*command, cwd=None):
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, cwd=cwd).stdout
+
+
+def needs(tool, word=""):
+    found = shutil.which(tool) and (not word or word in run(tool, "-h"))
+    return pytest.mark.skipif(not found, reason=f"needs {tool} {word}")
 
 
 def columns(text, names):
@@ -35,7 +35,7 @@ def columns(text, names):
 def genome(fly, tmp_path_factory):
     [(name, bases)] = fly.contigs.items()
     path = tmp_path_factory.mktemp("consumers") / "genome.fa"
-    path.write_text(f">{name}\n{decode(bases[:LENGTH])}\n")
+    path.write_text(f">{name}\n{decode(bases[:LAST])}\n")
     return path
 
 
@@ -100,10 +100,20 @@ def test_a_side_file_never_replaces_an_input(splicezoo, write, tmp_path):
 def test_augustus_finds_more_introns_with_our_hints(splicezoo, genome, write, tmp_path):
     splicezoo("predict", genome, "--format", "hints", "-o", tmp_path / "hints.gff")
     hints = (f"--hintsfile={tmp_path}/hints.gff", f"--extrinsicCfgFile={tmp_path}/hints.gff.cfg")
-    region = write("region.bed", f"{genome.read_text().split()[0][1:]} 0 {LENGTH}")
+    region = write("region.bed", f"{genome.read_text().split()[0][1:]} {FIRST} {LAST}")
     scores = []
     for options in ((), hints):
-        output = run("augustus", "--species=fly", "--softmasking=0", "--UTR=off", "--sample=0", *options, genome)
+        output = run(
+            "augustus",
+            "--species=fly",
+            "--softmasking=0",
+            "--UTR=off",
+            "--sample=0",
+            f"--predictionStart={FIRST}",
+            f"--predictionEnd={LAST}",
+            *options,
+            genome,
+        )
         result = splicezoo(
             "compare",
             write("genes.gtf", output),

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from splicezoo.cli import compare, evaluate, example, genes, info, junctions, listing, predict, train
+from splicezoo.cli import adapt, compare, evaluate, example, genes, info, junctions, listing, predict, train
 from splicezoo.errors import SpliceZooError
 
 
@@ -46,5 +46,5 @@ def main(debug: bool) -> None:
     """Find splice sites and introns, and compare the models that find them."""
 
 
-for module in (listing, info, example, evaluate, train, predict, genes, junctions, compare):
+for module in (listing, info, example, evaluate, train, adapt, predict, genes, junctions, compare):
     main.add_command(module.command)

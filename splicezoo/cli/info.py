@@ -36,13 +36,17 @@ def command(model: str, as_json: bool) -> None:
         "epochs": f"{card.training['epochs']}, keeping epoch {card.training['best_epoch']}",
         "saved with": ", ".join(f"{package} {version}" for package, version in card.versions.items()),
     }
+    if adaptation := card.training.get("adaptation"):
+        given = f" and {adaptation['given_junctions']:,} given junctions" if adaptation["given_junctions"] else ""
+        facts["adapted to"] = f"{adaptation['genome']}, by {adaptation['labels']} calls{given}: {adaptation['outcome']}"
     print_table(["", ""], facts.items())
     click.echo()
     rows = [_data(data) for data in card.training["data"]]
     rows += [_data(data, " (inherited)") for data in card.training["inherited_data"]]
     print_table(["data", "trained on", "validated on", "excluded (BED)"], rows)
-    click.echo()
-    print_accuracy(card.metrics)
+    if card.metrics:
+        click.echo()
+        print_accuracy(card.metrics)
 
 
 def _data(data: dict[str, Any], suffix: str = "") -> list[str]:
@@ -53,7 +57,7 @@ def _data(data: dict[str, Any], suffix: str = "") -> list[str]:
     more = f" and {len(regions) - _REGIONS_SHOWN} more" if len(regions) > _REGIONS_SHOWN else ""
     return [
         name,
-        f"{data['bases'] / 1e6:.1f} Mb, {data['introns']:,} introns",
+        f"{data['bases'] / 1e6:.1f} Mb, {data['introns']:,} {data.get('labels', 'annotated')} introns",
         f"{data['validation_bases'] / 1e6:.1f} Mb in {len(data['validation'])} blocks",
         ", ".join(regions[:_REGIONS_SHOWN]) + more or "-",
     ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from splicezoo.cli.display import Reporter
+from splicezoo.zoo.bundled import DEFAULT_MODEL
 from splicezoo.zoo.engine import Hardware
 
 if TYPE_CHECKING:
@@ -55,3 +56,9 @@ def sweep_of(
         f"with {opened.name} ({opened.card.family}, {sweep.description}).",
         err=True,
     )
+    if model == DEFAULT_MODEL:
+        click.echo(
+            "For a better fit, pick a species with --model (see `splicezoo list`), or make a model with "
+            "`splicezoo adapt` (no annotation needed) or `splicezoo train`.",
+            err=True,
+        )

@@ -1,6 +1,6 @@
 """Stretches of one strand with what the annotation says about them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,8 +40,6 @@ class Labelled:
 
     def cut(self, start: int, end: int) -> "Labelled":
         first, last = np.searchsorted(self.run_starts, [start, end], side="right")
-        states = self.run_states[first - 1 : last]
-        frames = (states >> FRAME0) * np.uint8(0b1001) >> (start % 3) & 0b111  # rotated to the new origin
         introns = self.introns[slice(*np.searchsorted(self.introns[:, 0], [start, end]))]
         return Labelled(
             self.bases[start:end],
@@ -49,7 +47,19 @@ class Labelled:
             {kind: _between(offsets, start, end) for kind, offsets in self.sites.items()},
             _between(self.unsure, start, end),
             np.maximum(self.run_starts[first - 1 : last] - start, 0),
-            (states & ((1 << FRAME0) - 1) | frames << FRAME0).astype(np.uint8),
+            _moved(self.run_states[first - 1 : last], start),
+        )
+
+    def joined(self, spans: Sequence[Span]) -> "Labelled":
+        """These parts alone, end to end. No site may lie in what is left out."""
+        kept = np.concatenate([np.arange(start, end) for start, end in spans])
+        states = _moved(self.states_at(kept), kept - np.arange(len(kept)))
+        return Labelled(
+            self.bases[kept],
+            np.searchsorted(kept, self.introns),
+            {kind: np.searchsorted(kept, offsets) for kind, offsets in self.sites.items()},
+            np.searchsorted(kept, self.unsure),
+            *runs_of(states),
         )
 
     def states_at(self, positions: Positions) -> NDArray[np.uint8]:
@@ -96,20 +106,29 @@ def _label(forward: Bases, transcripts: list[Transcript], strand: str, outside: 
     for start, end in oriented({span for transcript in own for span in transcript.exons}):
         states[start:end] = exon
     for transcript in sorted(own, key=lambda transcript: _size(transcript.cds)):
-        for start, end, frame in _frames(oriented(transcript.cds), transcript.phase):
+        for start, end, frame in coding_frames(oriented(transcript.cds), transcript.phase):
             states[start:end] = 1 << FRAME0 + frame
-    run_starts = np.append(0, np.flatnonzero(states[1:] != states[:-1]) + 1)
     return Labelled(
         forward if strand == "+" else reverse_complement(forward),
         introns,
         {DONOR: np.unique(introns[:, 0]), ACCEPTOR: np.unique(introns[:, 1])},
         np.setdiff1d(unsure, introns),
-        run_starts,
-        states[run_starts],
+        *runs_of(states),
     )
 
 
-def _frames(cds: list[Span], phase: int) -> Iterator[tuple[int, int, int]]:
+def runs_of(states: NDArray[np.uint8]) -> tuple[Positions, NDArray[np.uint8]]:
+    starts = np.append(0, np.flatnonzero(states[1:] != states[:-1]) + 1)
+    return starts, states[starts]
+
+
+def _moved(states: NDArray[np.uint8], distance: int | Positions) -> NDArray[np.uint8]:
+    """The states of bases that move that much nearer to the origin, which rotates their frames."""
+    frames = (states >> FRAME0) * np.uint8(0b1001) >> (distance % 3) & 0b111
+    return np.asarray(states & ((1 << FRAME0) - 1) | frames << FRAME0, np.uint8)
+
+
+def coding_frames(cds: list[Span], phase: int) -> Iterator[tuple[int, int, int]]:
     for start, end in cds:
         yield start, end, (start + phase) % 3
         phase = (phase - (end - start)) % 3

@@ -18,9 +18,9 @@ M {SOURCE}
 {SOURCE} individual_liability
 
 [GENERAL]
-ass    1 0.3 M 1 1e+100 {SOURCE} 3 0.5 0.9 2 5 20
-dss    1 0.3 M 1 1e+100 {SOURCE} 3 0.5 0.9 2 5 20
-intron 1 0.3 M 1 1e+100 {SOURCE} 3 0.5 0.9 3 20 200
+ass    1 0.05 M 1 1e+100 {SOURCE} 3 0.5 0.9 2 5 20
+dss    1 0.05 M 1 1e+100 {SOURCE} 3 0.5 0.9 2 5 20
+intron 1 0.05 M 1 1e+100 {SOURCE} 3 0.5 0.9 10 300 30000
 """
 
 

@@ -70,8 +70,7 @@ def _sum_within(positions: Positions, values: Positions, reaches: Positions, sum
 
 
 def logit_floors(calibration: Calibration) -> dict[int, float]:
-    lines = zip((DONOR, ACCEPTOR), calibration.intercepts, calibration.slopes, strict=True)
-    return {kind: (EVENT_LOG_ODDS - intercept) / slope for kind, intercept, slope in lines}
+    return {kind: calibration.logit(kind, EVENT_LOG_ODDS) for kind in (DONOR, ACCEPTOR)}
 
 
 def ceiling_outside_events(calibration: Calibration) -> float:

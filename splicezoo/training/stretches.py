@@ -1,7 +1,6 @@
 """Training batches for a dense family: random stretches of labelled sequence."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from splicezoo.datasets.labels import Labelled
 from splicezoo.genome.bases import Bases, N
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
-from splicezoo.genome.orfs import STOP_CODONS, codon_starts
+from splicezoo.training.stretch_noise import mutate, shift_gc_content, shorten_introns
 from splicezoo.training.fit import Course, Measures
 from splicezoo.training.step import Batch
 from splicezoo.zoo.family import TRACKS, Junctions
@@ -42,17 +41,24 @@ class StretchPool:
         # The fewer the sites, the sooner a network knows them by heart, and the more noise it takes to stop that.
         self._mutation_rate = min(1.25 * max(self.sites, 1) ** -0.27, 0.2)
 
-    def draw(self, length: int, rng: np.random.Generator, mutate: bool) -> Labelled:
+    def draw_noisy(self, length: int, rng: np.random.Generator, disguise: float) -> Labelled:
+        if disguise and rng.random() < disguise / 2:
+            shortened = shorten_introns(self.draw(2 * length, rng), rng)
+            stretch = shortened.cut(0, min(length, len(shortened.bases)))
+        else:
+            stretch = self.draw(length, rng)
+        if disguise and rng.random() < disguise:
+            return shift_gc_content(stretch, rng)
+        return mutate(stretch, 2 * self._mutation_rate * rng.random(), rng)
+
+    def draw(self, length: int, rng: np.random.Generator) -> Labelled:
         near_site = self.sites and rng.random() < NEAR_SITES
         point = self._sites[rng.integers(self.sites)] if near_site else rng.integers(self.bases)
         index = int(np.searchsorted(self._ends, point))
         sequence = self.sequences[index]
         start = int(point - self._ends[index] + len(sequence.bases) - rng.integers(length))
         start = max(0, min(start, len(sequence.bases) - length))
-        stretch = sequence.cut(start, min(start + length, len(sequence.bases)))
-        return (
-            replace(stretch, bases=_mutate(stretch, 2 * self._mutation_rate * rng.random(), rng)) if mutate else stretch
-        )
+        return sequence.cut(start, min(start + length, len(sequence.bases)))
 
 
 def stretch_course(
@@ -62,7 +68,7 @@ def stretch_course(
     shares: Sequence[float],
 ) -> Course:
     """Draw from each species by its share. An epoch has one strand's worth of bases, up to a limit."""
-    dense = design.geometry
+    dense, disguise = design.geometry, design.family.training.disguise
     chances = np.array(shares) / sum(shares)
 
     step_bases = dense.rows * dense.stretch
@@ -73,7 +79,10 @@ def stretch_course(
 
     def batches(pools: Sequence[StretchPool], count: int, rng: np.random.Generator) -> Iterator[Batch]:
         for chosen in rng.choice(len(pools), (count, dense.rows), p=chances):
-            yield _batch(design, [pools[species].draw(dense.stretch, rng, pools is training) for species in chosen])
+            if pools is training:
+                yield _batch(design, [pools[one].draw_noisy(dense.stretch, rng, disguise) for one in chosen])
+            else:
+                yield _batch(design, [pools[one].draw(dense.stretch, rng) for one in chosen])
 
     def check(scorer: Scorer) -> Measures:
         from splicezoo.training.losses import total_loss
@@ -112,21 +121,3 @@ def _candidates(bases: Bases, stretches: Sequence[Labelled], kind: int) -> tuple
     found, labels = np.pad(found, padding), np.pad(labels, padding)
     targets = np.column_stack([labels == 2, labels > 0]).astype(np.float32)
     return Junctions(*np.divmod(found, marks.shape[1])), targets
-
-
-def _mutate(stretch: Labelled, rate: float, rng: np.random.Generator) -> Bases:
-    """Swap random bases for others of the stretch, sparing splice signals and leaving stop codons as they are."""
-    original = stretch.bases
-    count = int(len(original) * rate)
-    mutated = original.copy()
-    mutated[rng.integers(len(original), size=count)] = original[rng.integers(len(original), size=count)]
-    changed = np.flatnonzero(codon_starts(mutated, STOP_CODONS) != codon_starts(original, STOP_CODONS))
-    spared = np.concatenate(
-        [
-            (changed[:, None] + np.arange(3)).ravel(),
-            (stretch.sites[DONOR][:, None] + np.arange(-3, 6)).ravel(),
-            (stretch.sites[ACCEPTOR][:, None] + np.arange(-6, 2)).ravel(),
-        ]
-    ).clip(0, len(original) - 1)
-    mutated[spared] = original[spared]
-    return mutated

@@ -128,6 +128,9 @@ class Calibration:
     def log_odds(self, kind: int, logits: NDArray[np.float32]) -> Doubles:
         return logits.astype(np.float64) * self.slopes[kind - DONOR] + self.intercepts[kind - DONOR]
 
+    def logit(self, kind: int, log_odds: float) -> float:
+        return (log_odds - self.intercepts[kind - DONOR]) / self.slopes[kind - DONOR]
+
     def site_probabilities(self, log_odds: Doubles, posterior: Doubles, neighbours: Doubles) -> Doubles:
         return _logistic(site_features(log_odds, posterior, neighbours), self.site_weights)
 

@@ -72,6 +72,8 @@ class Training:
     """The chance that each flank of a training window is swapped for that of another of its class."""
     rotation: float = 0.0
     """The chance that a training decoy is turned, as if it were a ring, to centre on another of its motifs."""
+    disguise: float = 0.0
+    """The share of training stretches that get another GC content. Half as many get shorter introns."""
 
 
 @dataclass(frozen=True)

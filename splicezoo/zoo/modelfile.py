@@ -4,6 +4,7 @@ Reading takes only that attribute and plain arrays. Keras's layer configs, which
 """
 
 import logging
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,8 +25,18 @@ def write_model(path: PathLike, network: KerasModel, card: Card) -> None:
     logging.getLogger("absl").setLevel(logging.ERROR)  # it calls HDF5 a legacy format at every save
     with whole_file(path, ".h5") as scratch:
         network.save(scratch, include_optimizer=False)
-        with h5py.File(scratch, "r+") as file:
-            file.attrs[CARD_ATTRIBUTE] = card.to_json()
+        _write_card(scratch, card)
+
+
+def copy_model(source: Path, path: PathLike, card: Card) -> None:
+    with whole_file(path, ".h5") as scratch:
+        shutil.copyfile(source, scratch)
+        _write_card(scratch, card)
+
+
+def _write_card(path: Path, card: Card) -> None:
+    with h5py.File(path, "r+") as file:
+        file.attrs[CARD_ATTRIBUTE] = card.to_json()
 
 
 def read_card(path: Path) -> Card:

@@ -18,7 +18,7 @@ from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.parse import OUTSIDE, best_structure, parse
 from splicezoo.prediction.scan import Scan
 from splicezoo.prediction.segments import SEGMENT, Segment, cut, segments
-from splicezoo.zoo.calibration import MAX_INTRON, Calibration, GeneWeights
+from splicezoo.zoo.calibration import MAX_INTRON, Calibration, Doubles, GeneWeights
 
 MIN_GAP = 10
 """A run of this many Ns is an assembly gap."""
@@ -44,13 +44,14 @@ class GeneLattice:
         self.events, self._log_odds, self._lengths = lattice.events, lattice.log_odds, calibration.intron_lengths
         self.start_features = start_features(scan, self.events)
 
+    def posterior(self, weights: GeneWeights) -> Doubles:
+        """Of each event."""
+        return parse(self.events, self._scores(weights), weights.parse, self._lengths).events
+
     def structures(self, weights: GeneWeights, scored: bool = True) -> Iterator[Structure]:
-        types, positions, scores = self.events.types, self.events.positions, self._log_odds.copy()
-        terms = (row * weight for row, weight in zip(self.start_features, weights.starts, strict=False))
-        unmade = np.isin(positions[types == START] + 2, positions[types == LEAVE])  # by an intron after its AT
-        scores[types == START] = sum(terms, weights.starts[-1]) - 1e3 * unmade
-        used, states = best_structure(self.events, scores, weights.parse, self._lengths)
-        certainty = parse(self.events, scores, weights.parse, self._lengths).events if scored else np.ones(len(types))
+        types, positions = self.events.types, self.events.positions
+        used, states = best_structure(self.events, self._scores(weights), weights.parse, self._lengths)
+        certainty = self.posterior(weights) if scored else np.ones(len(types))
         bounds = (types == BEGIN) | (types == END)
         certainty[bounds] = 1
         steps = np.flatnonzero(used | bounds)
@@ -65,6 +66,13 @@ class GeneLattice:
             phase = int(states[closes[first]] - exons[first, 0]) % 3
             ends = bool(types[opens[first]] == START), bool(types[closes[after - 1]] == STOP)
             yield Structure(exons[first:after], phase, *ends, float(sure[first:after].mean()))
+
+    def _scores(self, weights: GeneWeights) -> Doubles:
+        types, positions, scores = self.events.types, self.events.positions, self._log_odds.copy()
+        terms = (row * weight for row, weight in zip(self.start_features, weights.starts, strict=False))
+        unmade = np.isin(positions[types == START] + 2, positions[types == LEAVE])  # by an intron after its AT
+        scores[types == START] = sum(terms, weights.starts[-1]) - 1e3 * unmade
+        return scores
 
 
 def find_structures(

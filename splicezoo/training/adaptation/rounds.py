@@ -1,0 +1,152 @@
+"""Rounds of calling genes and training on them, for as long as the signals say that it helps."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from splicezoo.datasets.blocks import total_bases
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike
+from splicezoo.genome.fasta import Genome
+from splicezoo.genome.junctions import Junction
+from splicezoo.genome.regions import Regions
+from splicezoo.prediction.scan import Scanner
+from splicezoo.progress import SILENT, Progress
+from splicezoo.training.adaptation.calls import Calls
+from splicezoo.training.adaptation.sample import Sample, Sampler
+from splicezoo.training.adaptation.signals import Signals, read_signals
+from splicezoo.training.fit import Trainer
+from splicezoo.training.plan import Plan
+from splicezoo.training.stretches import StretchPool, stretch_course
+from splicezoo.training.trained import Trained
+from splicezoo.zoo.calibration import Calibration, IntronLengths
+from splicezoo.zoo.engine import Hardware, start_keras
+from splicezoo.zoo.model import Model
+from splicezoo.zoo.modelfile import copy_model
+from splicezoo.zoo.scoring import Scorer
+
+MAX_ROUNDS = 8
+MIN_INTRONS = 200
+LABELS = "model-labelled"
+_PATIENCE = 2
+_EPOCHS, _RATE = 2, 1 / 3
+_FEW_INTRONS_A_GENE = 0.4
+
+
+@dataclass(frozen=True)
+class Adapted:
+    start: Model
+    trained: Trained | None
+    """None if the starting model is kept."""
+    record: dict[str, Any]
+
+    def save(self, path: PathLike) -> None:
+        if self.trained:
+            replace(self.trained, training=self.trained.training | {"adaptation": self.record}).save(path)
+        else:
+            card = self.start.card
+            copy_model(self.start.path, path, replace(card, training=card.training | {"adaptation": self.record}))
+
+
+class Adaptation:
+    def __init__(
+        self,
+        genome: Genome,
+        start: Model,
+        excluded: Regions,
+        junctions: list[Junction],
+        seed: int = 0,
+        progress: Progress = SILENT,
+    ) -> None:
+        if not (start.design.dense and start.design.dense.track_step):
+            raise SpliceZooError(f"{start.name}: adapting needs a model with gene-structure tracks, such as general")
+        usable = [one for one in junctions if set(one.motif.split("-")) <= set(start.card.motifs) and one.canonical]
+        self._sampler = Sampler(genome, excluded, usable, start.design.dense.grid, seed)
+        self._name, self._excluded, self._given = Path(genome.path).name, excluded, len(usable)
+        self._start, self._seed, self._progress = start, seed, progress
+        self._signals: list[Signals] = []
+
+    def run(self, hardware: Hardware) -> Adapted:
+        start_keras(hardware)
+        start, held_out = self._start, self._sampler.held_out
+        design = start.design.with_training(
+            epochs=_EPOCHS, learning_rate=start.design.family.training.learning_rate * _RATE
+        )
+        trainer, calibration = Trainer(design, self._seed, start.network()), start.card.calibration
+        best, weights, outcome = None, [], "its calls did not gain from training on them"
+        with ThreadPoolExecutor(hardware.threads) as pool:
+            call = partial(self._call, trainer.scorer, pool)
+            checked = call(held_out, calibration)
+            self._read(checked, checked, calibration)
+            if self._signals[0].fits_already:
+                return self._adapted(None, 0, "it already fits this genome")
+            kept = 0
+            while len(self._signals) <= min(MAX_ROUNDS, kept + _PATIENCE):
+                sample = self._sampler.training()
+                calls = call(sample, self._generous(calibration), sample.trusted)
+                if len(calls.positives) < MIN_INTRONS or not len(checked.positives):
+                    outcome = f"it calls {len(calls.positives)} sound introns, and training needs {MIN_INTRONS}"
+                    break
+                course = stretch_course(
+                    design, [StretchPool(calls.labelled())], [StretchPool(checked.labelled())], [1.0]
+                )
+                fit = trainer.fit(course, self._seed + len(self._signals), self._progress)
+                calibration = replace(calibration, intron_lengths=IntronLengths.learn(np.diff(calls.positives)[:, 0]))
+                before, checked = checked, call(held_out, calibration)
+                if self._read(checked, before, calibration).beats(self._signals[kept], first=not kept):
+                    kept, weights = len(self._signals) - 1, trainer.network.get_weights()
+                    record = Plan(design, start, self._seed).record([self._describe(sample, calls)], fit)
+                    method = f"inherited from {start.path.name}, with {LABELS} intron lengths"
+                    best = Trained(trainer, start.card.motifs, replace(calibration, method=method), record, {})
+        if best:
+            trainer.network.set_weights(weights)
+        return self._adapted(best, kept, f"trained on its own calls for {kept} rounds" if best else outcome)
+
+    def _call(
+        self, scorer: Scorer, pool: ThreadPoolExecutor, sample: Sample, calibration: Calibration, trusted: Any = None
+    ) -> Calls:
+        self._progress.start("Calling genes", len(sample.pack.bases))
+        scan = Scanner(scorer, self._start.card.motifs, pool, progress=self._progress).scan(sample.pack)
+        return Calls(scan, calibration, sample.trusted[:0] if trusted is None else trusted)
+
+    def _read(self, calls: Calls, before: Calls, calibration: Calibration) -> Signals:
+        signals = read_signals(calls, before, calibration, self._sampler.held_out.trusted)
+        self._progress.note(f"Round {len(self._signals)}: {signals}")
+        self._signals.append(signals)
+        return signals
+
+    def _generous(self, calibration: Calibration) -> Calibration:
+        """A network misses many introns of a strange species. Where genes have several, the decoder takes more."""
+        richness = self._signals[-1].introns / max(self._signals[-1].genes, 1) / _FEW_INTRONS_A_GENE
+        parse = calibration.genes.parse
+        parse = parse._replace(coding_intron=parse.coding_intron + min(math.log(max(richness, 1)), 1))
+        return replace(calibration, genes=calibration.genes._replace(parse=parse))
+
+    def _describe(self, sample: Sample, calls: Calls) -> dict[str, Any]:
+        """Of the last round that is kept."""
+        held_out = self._sampler.held_out.blocks
+        return {
+            "name": self._name,
+            "labels": LABELS,
+            "bases": total_bases(sample.blocks),
+            "introns": len(calls.positives),
+            "validation_bases": total_bases(held_out),
+            "validation": [list(block) for block in held_out],
+            "excluded": [[name, *row] for name, rows in self._excluded.items() for row in rows.tolist()],
+        }
+
+    def _adapted(self, trained: Trained | None, kept: int, outcome: str) -> Adapted:
+        record = {
+            "genome": self._name,
+            "labels": LABELS,
+            "given_junctions": self._given,
+            "kept_round": kept,
+            "outcome": outcome if trained else f"kept {self._start.path.name}, as {outcome}",
+            "signals": [signals._asdict() for signals in self._signals],
+        }
+        return Adapted(self._start, trained, record)

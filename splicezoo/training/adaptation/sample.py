@@ -1,0 +1,72 @@
+"""The parts of a genome that adaptation reads."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from splicezoo.datasets.blocks import total_bases
+from splicezoo.datasets.labels import Block
+from splicezoo.errors import SpliceZooError
+from splicezoo.genome.bases import Positions, reverse_complement
+from splicezoo.genome.fasta import Genome
+from splicezoo.genome.intervals import as_intervals
+from splicezoo.genome.junctions import Junction
+from splicezoo.genome.regions import Regions, all_but
+from splicezoo.prediction.pack import Pack
+
+ROUND_BASES, HELD_OUT_BASES = 8_000_000, 3_000_000
+_HELD_OUT_SHARE = 0.2
+_BLOCKS, _MIN_BLOCK, _MAX_BLOCK = 40, 20_000, 500_000
+_MIN_CONTIG = 1_000
+
+
+class Sample(NamedTuple):
+    blocks: list[Block]
+    pack: Pack
+    """Both strands of each block."""
+    trusted: Positions
+    """The given introns that lie in it, as (donor, acceptor) rows."""
+
+
+class Sampler:
+    """Each round reads a fresh draw of bounded size, so the time does not grow with the genome."""
+
+    def __init__(self, genome: Genome, excluded: Regions, junctions: Iterable[Junction], grid: int, seed: int) -> None:
+        self._genome, self._grid, self._rng = genome, grid, np.random.default_rng(seed)
+        regions = all_but(excluded, genome.lengths)
+        size = np.clip(sum(int(np.diff(spans).sum()) for spans in regions.values()) // _BLOCKS, _MIN_BLOCK, _MAX_BLOCK)
+        blocks = [
+            Block(contig, first, min(first + int(size), end))
+            for contig, spans in regions.items()
+            for start, end in spans.tolist()
+            for first in range(start, end, size)
+        ]
+        if not blocks:
+            raise SpliceZooError(f"{genome.path}: all of it is excluded")
+        blocks = [block for block in blocks if block.end - block.start >= _MIN_CONTIG] or blocks
+        spans = defaultdict(list)
+        for junction in junctions:
+            spans[junction.seqid, junction.strand].append((junction.start, junction.end))
+        self._trusted = {key: as_intervals(sorted(some)) for key, some in spans.items()}
+        self.held_out = self._draw(blocks, min(HELD_OUT_BASES, _HELD_OUT_SHARE * total_bases(blocks)))
+        self._rest = sorted(set(blocks) - set(self.held_out.blocks)) or blocks
+
+    def training(self) -> Sample:
+        return self._draw(self._rest, ROUND_BASES)
+
+    def _draw(self, blocks: Sequence[Block], bases: float) -> Sample:
+        order = self._rng.permutation(len(blocks))
+        count = np.searchsorted(np.cumsum([blocks[index].end - blocks[index].start for index in order]), bases) + 1
+        chosen = sorted(blocks[index] for index in order[:count])
+        forward = [self._genome.fetch(*block) for block in chosen]
+        pack = Pack.of([strand for bases in forward for strand in (bases, reverse_complement(bases))], self._grid)
+        trusted = [as_intervals([])]
+        for (contig, start, end), origins in zip(chosen, pack.starts.reshape(-1, 2), strict=True):
+            for strand, origin in zip("+-", origins, strict=True):
+                spans = self._trusted.get((contig, strand), trusted[0])
+                spans = spans[slice(*np.searchsorted(spans[:, 0], [start, end]))]
+                spans = spans[spans[:, 1] <= end]
+                trusted.append(origin + (spans - start if strand == "+" else end - spans[:, ::-1]))
+        return Sample(chosen, pack, np.concatenate(trusted))
