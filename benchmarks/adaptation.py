@@ -12,7 +12,7 @@ from accuracy import SPECIES, score, splicezoo
 
 from splicezoo.genome.bases import decode
 from splicezoo.genome.fasta import read_fasta
-from splicezoo.zoo.model import open_model
+from splicezoo.zoo.model import load_model
 
 UNSEEN = ("cryptosporidium", "plasmodium", "pombe", "worm")
 SMALL = slice(100_000, 300_000)
@@ -27,7 +27,7 @@ def adapted(folder: Path, start: str, *data: object) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         model, started = f"{scratch}/adapted.h5", time.perf_counter()
         splicezoo("adapt", *data, "--from", start, "-o", model)
-        seconds, rounds = time.perf_counter() - started, open_model(model).card.training["adaptation"]["kept_round"]
+        seconds, rounds = time.perf_counter() - started, load_model(model).card.training["adaptation"]["kept_round"]
         return f"{accuracy(folder, model) if rounds else 'same | same'} | {rounds} | {seconds:.0f}"
 
 

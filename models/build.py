@@ -12,10 +12,11 @@ import click
 import numpy as np
 
 from splicezoo.cli import options
-from splicezoo.cli.display import Reporter, print_accuracy
+from splicezoo.cli.display import print_accuracy
 from splicezoo.genome.annotated import read_annotated_genome
 from splicezoo.genome.intervals import as_intervals, merge
 from splicezoo.genome.regions import read_regions
+from splicezoo.progress import Reporter
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
@@ -23,7 +24,7 @@ from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.family import KerasModel, Training
 from splicezoo.zoo.litert import convert
-from splicezoo.zoo.model import open_model
+from splicezoo.zoo.model import load_model
 from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design
 
@@ -116,7 +117,7 @@ def build(name: str, data: Path, threads: int) -> None:
         disguise=recipe.disguise,
     )
     scanner = replace(scanner, training=training, dense=replace(scanner.dense, rows=recipe.rows))
-    parent = open_model(path_of(recipe.parent)) if recipe.parent else None
+    parent = load_model(path_of(recipe.parent)) if recipe.parent else None
     plan = Plan(Design(scanner, scanner.configure()), parent, 0, threads)
 
     def checkpoint(network: KerasModel, epoch: int, loss: float) -> None:
@@ -127,7 +128,7 @@ def build(name: str, data: Path, threads: int) -> None:
         trained = train_on_genomes(plan, sources, list(recipe.shares.values()), targets, reporter, checkpoint)
     trained.save(path_of(name))
     if name not in UNBUNDLED:
-        (BUNDLED / open_model(name).lite_name()).write_bytes(convert(trained.trainer.network))
+        (BUNDLED / load_model(name).lite_name()).write_bytes(convert(trained.trainer.network))
     print_accuracy(trained.metrics)
 
 
@@ -142,7 +143,7 @@ def main(data: Path, names: tuple[str, ...], **settings: Any) -> None:
     CHECKPOINTS.mkdir(exist_ok=True)
     for name in names or [name for name in RECIPES if name not in UNBUNDLED]:
         build(name, data, hardware.threads)
-    current = {open_model(name).lite_name() for name in bundled_models()}
+    current = {load_model(name).lite_name() for name in bundled_models()}
     for path in BUNDLED.glob("*.tflite"):
         if path.name not in current:
             path.unlink()

@@ -7,13 +7,15 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TypeAlias
+from types import SimpleNamespace
+from typing import IO, TypeAlias, cast
 
 from xopen import xopen
 
 from splicezoo.errors import SpliceZooError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+_BLOCK = 1 << 16
 
 
 @contextmanager
@@ -31,15 +33,31 @@ def read_text(path: PathLike) -> Iterator[IO[str]]:
         raise SpliceZooError(f"{path}: the compressed file is cut off or damaged ({error})") from error
 
 
+def text_blocks(handle: IO[str]) -> Iterator[str]:
+    """Many whole lines at a time."""
+    while block := handle.read(_BLOCK) + handle.readline():
+        yield block
+
+
 @contextmanager
-def write_text(path: PathLike) -> Iterator[IO[str]]:
-    """Open a file that appears whole or not at all, compressed if its name says so. `-` is standard output."""
+def write_text(path: PathLike, seekable: bool = False) -> Iterator[IO[str]]:
+    """Open a file that appears whole or not at all, compressed if its name says so. `-` is standard output.
+
+    With `seekable`, gzip is written in the blocks that tabix needs.
+    """
     if is_stdout(path):
         yield sys.stdout
         sys.stdout.flush()
         return
-    with whole_file(path) as scratch, xopen(scratch, "wt", newline="\n", threads=0) as handle:
-        yield handle
+    with whole_file(path) as scratch:
+        if seekable and scratch.suffix in (".gz", ".bgz"):
+            from Bio.bgzf import BgzfWriter
+
+            with BgzfWriter(scratch, "wb") as blocks:
+                yield cast(IO[str], SimpleNamespace(write=lambda text: blocks.write(text.encode())))
+        else:
+            with xopen(scratch, "wt", newline="\n", threads=0) as handle:
+                yield handle
 
 
 def is_stdout(path: PathLike) -> bool:
@@ -57,10 +75,10 @@ def check_outputs(paths: Iterable[PathLike], inputs: Sequence[PathLike | None]) 
             check_output(path, inputs)
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike | None] = (), *, replace: bool = True) -> None:
+def check_output(path: PathLike, inputs: Iterable[object] = (), *, replace: bool = True) -> None:
     """Refuse an output that could not be written or would destroy something, before any work is done."""
     target = Path(path)
-    inputs = ["/dev/stdin" if source == "-" else source for source in inputs]
+    files = ["/dev/stdin" if source == "-" else source for source in inputs if isinstance(source, str | os.PathLike)]
     if target.is_dir():
         raise SpliceZooError(f"{path}: is a folder; give the name of a file")
     if not target.exists():
@@ -68,7 +86,7 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = (), *, repl
             raise SpliceZooError(f"{path}: the folder {target.parent} does not exist")
         if not os.access(target.parent, os.W_OK):
             raise SpliceZooError(f"{path}: the folder {target.parent} is not writable")
-    elif any(source and os.path.exists(source) and target.samefile(source) for source in inputs):
+    elif any(os.path.exists(source) and target.samefile(source) for source in files):
         raise SpliceZooError(f"{path}: is also an input; choose another name for the output")
     elif not replace:
         raise SpliceZooError(f"{path}: already exists; pass --force to replace it")

@@ -15,7 +15,8 @@ from splicezoo.zoo.family import (
     Paper,
     Training,
 )
-from splicezoo.zoo.hooks import hookimpl
+from splicezoo.zoo.hooks import hookimpl, require_api
+from splicezoo.zoo.offers import GenomeFiles, NamedDataset, PretrainedModel
 
 __all__ = [
     "STOP_CODONS",
@@ -26,15 +27,19 @@ __all__ = [
     "Dense",
     "Family",
     "Floats",
+    "GenomeFiles",
     "Junctions",
     "KerasModel",
+    "NamedDataset",
     "Option",
     "Options",
     "Paper",
     "Positions",
+    "PretrainedModel",
     "Training",
     "codon_starts",
     "find_orfs",
     "hookimpl",
     "one_hot",
+    "require_api",
 ]

@@ -9,7 +9,8 @@ LAYERS = [
     {"zoo", "metrics", "workers"},
     {"prediction", "datasets", "formats", "plugin"},
     {"training"},
-    {"evaluation"},
+    {"evaluation", "testing"},
+    {"api"},
     {"__init__"},
     {"cli"},
     {"__main__"},
@@ -30,8 +31,8 @@ def test_imports_point_one_way_and_the_core_names_no_family():
         own = path.relative_to(ROOT / "splicezoo").parts[0].removesuffix(".py")
         for parts in imports(path):
             assert parts[0] != "splicezoo_plugins", path
-            if parts[0] == "splicezoo" and parts[1] != own:
-                assert RANKS[parts[1]] < RANKS[own], (path, parts)
+            if parts[0] == "splicezoo" and (used := [*parts, "__init__"][1]) != own:
+                assert RANKS[used] < RANKS[own], (path, parts)
 
 
 def test_plugins_use_only_the_plugin_module():

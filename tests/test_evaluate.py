@@ -17,7 +17,7 @@ from splicezoo.evaluation.folds import Bench, run_fold
 from splicezoo.evaluation.statistics import margin, p_value
 from splicezoo.genome.bases import decode
 from splicezoo.genome.candidates import CLASS_NAMES
-from splicezoo.zoo.model import open_model
+from splicezoo.zoo.model import load_model
 from splicezoo.zoo.registry import discover
 
 TIMINGS = ["seconds", "junctions_per_second"]
@@ -61,7 +61,7 @@ def test_a_genome_is_ranked_at_its_true_prevalence(splicezoo, tmp_path):
     assert board["genome_ap"].is_monotonic_decreasing and board["genome_ap"][0] > 0.05
     assert (board["genome_ap"] < board["auc_pr"] - 0.2).all()
     assert (board["capped_folds"] == 2).all() and "linear *" in result.stdout
-    assert open_model(tmp_path / "best.h5").card.family == board["family"][0]
+    assert load_model(tmp_path / "best.h5").card.family == board["family"][0]
     assert len(list((tmp_path / "figures").glob("*.pdf"))) == 6
 
 
@@ -106,7 +106,7 @@ def test_a_sweep_over_two_datasets_with_a_row_that_diverges(splicezoo, table, hs
     assert board["learning_rate"].tolist() == [0.05, 1e9] * 2 and board["dataset"].nunique() == 2
     assert board["error"].fillna("").str.contains("diverged|not a number").tolist() == [False, True] * 2
     for name in ("best.h5", "best-2.h5"):
-        assert open_model(tmp_path / name).card.training["settings"]["learning_rate"] == 0.05
+        assert load_model(tmp_path / name).card.training["settings"]["learning_rate"] == 0.05
 
 
 def test_sweeps_reach_only_the_families_that_have_the_option(keras):

@@ -18,7 +18,7 @@ from splicezoo.prediction.genes import structures
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.scan import Scanner
 from splicezoo.zoo.engine import Hardware
-from splicezoo.zoo.model import open_model
+from splicezoo.zoo.model import load_model
 
 
 def mirror(letters):
@@ -91,7 +91,7 @@ def test_the_reverse_complement_and_the_neighbours_change_nothing(splicezoo, wri
 
 
 def test_genes_that_cross_a_segments_border_come_out_whole(fly, monkeypatch):
-    model = open_model("general")
+    model = load_model("general")
     with ThreadPoolExecutor(2) as pool:
         scanner = Scanner(model.runtime(Hardware(1, "cpu")).scorer, model.card.motifs, pool)
         scan = scanner.scan(Pack.of([*fly.contigs.values(), encode("ATGAAA")], 96))

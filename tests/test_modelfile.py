@@ -13,7 +13,7 @@ from splicezoo.training.source import Source, ancestry
 from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.engine import Hardware
 from splicezoo.zoo.family import Junctions
-from splicezoo.zoo.model import open_model
+from splicezoo.zoo.model import load_model
 from splicezoo.zoo.network import keras_scorer
 from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design
@@ -37,7 +37,7 @@ def test_a_saved_model_predicts_as_before(keras, fly, letters, tmp_path, name):
     trained.save(tmp_path / "model")
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
-    model = open_model(tmp_path / "model")
+    model = load_model(tmp_path / "model")
     assert model.card.calibration == trained.calibration
     assert np.array_equal(outputs(keras_scorer(design, model.network()), letters), before)
     assert np.allclose(outputs(model.runtime(CPU).scorer, letters), before, atol=1e-3)
@@ -47,7 +47,7 @@ def test_a_saved_model_predicts_as_before(keras, fly, letters, tmp_path, name):
 
 @pytest.mark.parametrize("name", bundled_models())
 def test_bundled_models_are_small_and_their_litert_form_equals_keras(keras, letters, name):
-    model = open_model(name)
+    model = load_model(name)
     assert model.path.stat().st_size <= 2_000_000
     assert (BUNDLED / model.lite_name()).exists()
     assert model.card.motifs == list(MOTIFS)
@@ -59,7 +59,7 @@ def test_bundled_models_are_small_and_their_litert_form_equals_keras(keras, lett
 
 @pytest.mark.parametrize("name", bundled_models())
 def test_bundled_models_kept_out_the_test_regions_and_the_example(shared, name):
-    for data in ancestry(open_model(name)):
+    for data in ancestry(load_model(name)):
         test = shared / "genomes" / data["name"] / "test.bed"
         rows = [line.split() for line in test.read_text().splitlines()] if test.exists() else []
         rows += [["chr2R", "3200000", "4200000"]] * data["name"].startswith("drosophila")
@@ -104,12 +104,12 @@ def test_a_damaged_or_foreign_file_is_refused(cnn_model, tmp_path, edit, message
     with h5py.File(path, "r+") as file:
         edit(file)
     with pytest.raises(SpliceZooError, match=message):
-        open_model(path).runtime(CPU)
+        load_model(path).runtime(CPU)
 
 
 def test_layer_configs_are_never_read(cnn_model, letters, tmp_path):
     path = shutil.copy(cnn_model, tmp_path / "model.h5")
     with h5py.File(path, "r+") as file:
         file.attrs["model_config"] = "not even JSON"
-    edited, original = (outputs(open_model(model).runtime(CPU).scorer, letters) for model in (path, cnn_model))
+    edited, original = (outputs(load_model(model).runtime(CPU).scorer, letters) for model in (path, cnn_model))
     assert np.array_equal(edited, original)

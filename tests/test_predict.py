@@ -18,7 +18,7 @@ from splicezoo.prediction.scan import Scanner
 from splicezoo.prediction.settings import Settings
 from splicezoo.prediction.sweep import Sweep
 from splicezoo.zoo.engine import Hardware
-from splicezoo.zoo.model import open_model
+from splicezoo.zoo.model import load_model
 
 
 def mirror(letters):
@@ -27,7 +27,7 @@ def mirror(letters):
 
 def features(path, model, threads=1, **keywords):
     with Genome(path) as genome:
-        prediction = Prediction(Sweep(genome, open_model(model), Hardware(threads, "cpu"), **keywords), Settings(0.0))
+        prediction = Prediction(Sweep(genome, load_model(model), Hardware(threads, "cpu"), **keywords), Settings(0.0))
         return pd.DataFrame(np.concatenate([batch.rows for batch in prediction]))
 
 
@@ -137,7 +137,7 @@ def test_regions_agree_with_the_whole_scan(fly):
 
 
 def test_decoding_in_segments_agrees_with_decoding_whole(fly):
-    model, [bases] = open_model("general"), fly.contigs.values()
+    model, [bases] = load_model("general"), fly.contigs.values()
     pack = Pack.of([bases[:500], bases, bases[:9_000], bases[:70]], model.design.geometry.grid)
     with ThreadPoolExecutor(2) as pool:
         scan = Scanner(model.runtime(Hardware(device="cpu")).scorer, model.card.motifs, pool).scan(pack)

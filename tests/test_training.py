@@ -8,7 +8,7 @@ from splicezoo.datasets import example
 from splicezoo.datasets.blocks import total_bases
 from splicezoo.genome.intervals import as_intervals, contain, merge
 from splicezoo.training.source import Source
-from splicezoo.zoo.model import open_model
+from splicezoo.zoo.model import load_model
 
 
 def sites_report(splicezoo, model, folder):
@@ -28,7 +28,7 @@ def test_tuning_starts_from_the_parent_and_learns_the_intron_lengths(splicezoo, 
     output = tmp_path / "tuned.h5"
     result = splicezoo("train", example.GENOME, example.ANNOTATION, "--from", "general", "--epochs", 1, "-o", output)
     assert "site_ap" in result.stdout
-    card = open_model(output).card
+    card = load_model(output).card
     assert card.metrics["genome.fa.gz"]["site_ap"] > 0.7
     median = np.median([end - start for name in fly.contigs for start, end, _ in fly.introns(name)])
     assert card.calibration.intron_lengths.quantile(0.5) == pytest.approx(median, rel=0.3)
@@ -36,7 +36,7 @@ def test_tuning_starts_from_the_parent_and_learns_the_intron_lengths(splicezoo, 
 
 
 def test_tuning_validates_only_on_sequence_that_the_parent_never_trained_on(fly, cnn_model):
-    parent, [name] = open_model(cnn_model), fly.contigs
+    parent, [name] = load_model(cnn_model), fly.contigs
     renamed = replace(fly, contigs={"x": fly.contigs[name]}, transcripts={"x": fly.transcripts[name]})
     split = Source.of(renamed, {"x": np.array([[0, 123_456]])}, parent).split
     unseen = as_intervals([block[1:] for block in parent.card.training["data"][0]["validation"]])
@@ -47,7 +47,7 @@ def test_tuning_validates_only_on_sequence_that_the_parent_never_trained_on(fly,
 
 def test_a_dense_family_trained_on_windows_scans_windows_of_their_motifs(splicezoo, hs3d, write, letters, tmp_path):
     splicezoo("evaluate", "--family", "scanner", "--dataset", hs3d, "--folds", 2, "--epochs", 2, "--out", tmp_path)
-    card = open_model(tmp_path / "best.h5").card
+    card = load_model(tmp_path / "best.h5").card
     assert (card.motifs, card.trained_window) == (["GT", "AG"], 140)
     assert "prior" in splicezoo("info", tmp_path / "best.h5").stdout
 

@@ -8,7 +8,21 @@ from typing import Any
 
 import click
 
-from splicezoo.cli import adapt, compare, evaluate, example, genes, info, junctions, listing, predict, train
+from splicezoo.cli import (
+    adapt,
+    check_plugin,
+    compare,
+    evaluate,
+    example,
+    explain,
+    genes,
+    info,
+    junctions,
+    listing,
+    predict,
+    train,
+    variants,
+)
 from splicezoo.errors import SpliceZooError
 
 
@@ -39,12 +53,30 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=Commands,
+    epilog="Example: splicezoo predict genome.fa -o introns.gff3",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.option("--debug", is_flag=True, help="Show the traceback of an error.")
 @click.version_option(package_name="splicezoo")
 def main(debug: bool) -> None:
     """Find splice sites and introns, and compare the models that find them."""
 
 
-for module in (listing, info, example, evaluate, train, adapt, predict, genes, junctions, compare):
+for module in (
+    listing,
+    info,
+    example,
+    evaluate,
+    train,
+    adapt,
+    predict,
+    genes,
+    junctions,
+    variants,
+    explain,
+    compare,
+    check_plugin,
+):
     main.add_command(module.command)

@@ -5,30 +5,29 @@ from typing import Any
 
 import click
 
+import splicezoo
 from splicezoo.cli import options
-from splicezoo.cli.display import Reporter, print_table
+from splicezoo.cli.display import print_table
 
 
 @click.command("compare", epilog="Example: splicezoo compare introns.gff3 genes.gff3 --genome genome.fa")
-@click.argument("predictions")
-@click.argument("annotation")
-@click.option("--genome", "fasta", metavar="FA", required=True, help="The FASTA file that both refer to.")
+@click.argument("predictions", type=options.FILE)
+@click.argument("annotation", type=options.FILE)
+@click.option(
+    "--genome",
+    "fasta",
+    metavar="FA",
+    type=options.FILE,
+    help="The FASTA file that both refer to, unless ANNOTATION is GenBank or EMBL.",
+)
 @options.regions
 @options.as_json
-def command(predictions: str, annotation: str, fasta: str, regions: str | None, as_json: bool) -> None:
+def command(predictions: str, annotation: str, fasta: str | None, regions: str | None, as_json: bool) -> None:
     """Score PREDICTIONS (GFF3, GTF, BED or sites) against ANNOTATION (GFF3 or GTF).
 
     Sites missing from the file rank last, so predict with --min-score 0 to measure site AP.
     """
-    from splicezoo.evaluation.compare import compare
-    from splicezoo.genome.annotated import read_annotated_genome
-    from splicezoo.genome.regions import read_regions
-
-    reporter = Reporter()
-    genome = read_annotated_genome(fasta, annotation, reporter)
-    report = compare(
-        predictions, genome, read_regions(regions, genome.lengths, reporter) if regions else None, reporter
-    )
+    report = splicezoo.compare(predictions, annotation, fasta or annotation, regions=regions, progress=True)
     if as_json:
         click.echo(json.dumps(report, indent=2))
     else:

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+import splicezoo
 from splicezoo.cli import options
-from splicezoo.cli.display import Reporter, print_table
-from splicezoo.zoo.engine import Hardware
+from splicezoo.cli.display import print_table
 
 QUICK_DEPTHS, QUICK_FOLDS, QUICK_EPOCHS = (1, 1), 3, 12
 
@@ -34,17 +34,25 @@ def _number_or_word(text: str) -> Any:
 
 @click.command("evaluate", epilog="Example: splicezoo evaluate --family cnn resnet --dataset hs3d --set kernel=3,7")
 @click.option("--all", "everything", is_flag=True, help="Every installed family.")
-@click.option("--family", "names", metavar="NAME", multiple=True, help="This family. Several may follow.")
-@click.argument("more_names", metavar="", nargs=-1)
+@click.option(
+    "--family",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=options.complete_family,
+    help="This family. Several may follow.",
+)
+@click.argument("more_names", metavar="", nargs=-1, shell_complete=options.complete_family)
 @click.option(
     "--dataset",
     "datasets",
     metavar="NAME|PATH",
+    type=options.FILE,
     multiple=True,
     help="example (the default), hs3d, or a file or folder of windows. Repeat it for several.",
 )
-@click.option("--genome", "fasta", metavar="FA", help="A FASTA file, to go with --annotation.")
-@click.option("--annotation", metavar="GFF", help="A GFF3 or GTF file.")
+@click.option("--genome", metavar="FA", type=options.FILE, help="A FASTA file, to go with --annotation.")
+@click.option("--annotation", metavar="GFF", type=options.FILE, help="A GFF3 or GTF file.")
 @options.exclude
 @click.option(
     "--protocol",
@@ -83,20 +91,11 @@ def command(
     everything: bool,
     names: tuple[str, ...],
     more_names: tuple[str, ...],
-    datasets: tuple[str, ...],
-    fasta: str | None,
-    annotation: str | None,
-    exclude: str | None,
-    protocol: str,
     depths: tuple[int, int] | None,
     sweeps: dict[str, Any],
     folds: int | None,
-    first_folds: int | None,
     epochs: int | None,
     quick: bool,
-    out: Path,
-    force: bool,
-    seed: int,
     **settings: Any,
 ) -> None:
     """Cross-validate families on the same folds, and export the best one."""
@@ -104,40 +103,19 @@ def command(
         raise click.UsageError(f"unexpected argument {more_names[0]!r}; data goes after --dataset or --genome")
     if everything == bool(names):
         raise click.UsageError("give either --all or --family NAME")
-    if annotation and not fasta:
-        raise click.UsageError("--annotation needs --genome")
-    if exclude and not fasta and datasets and "example" not in datasets:
-        raise click.UsageError("--exclude needs a genome; window files have no coordinates")
     if quick:
         depths, folds, epochs = depths or QUICK_DEPTHS, folds or QUICK_FOLDS, epochs or QUICK_EPOCHS
     if depths:
         sweeps = {"depth": range(depths[0], depths[1] + 1)[:1000]} | sweeps
-
-    from splicezoo.evaluation.configurations import configurations
-    from splicezoo.evaluation.data import GenomeFiles, Protocol, locate
-    from splicezoo.evaluation.run import Evaluation
-    from splicezoo.evaluation.store import REPORT
-    from splicezoo.zoo.registry import discover
-
-    registry, hardware, paper = discover(), Hardware(**settings), protocol == "paper"
-    families = map(registry.family, dict.fromkeys(names + more_names) or registry.families)
-    rows = configurations(families, sweeps, paper, epochs)
-    with Reporter() as reporter:
-        data = [locate(name, reporter) for name in dict.fromkeys(datasets or ["example"] * (not fasta))]
-        if fasta:
-            data.insert(0, GenomeFiles(fasta, annotation, exclude))
-        else:
-            data = [some._replace(exclude=exclude) if isinstance(some, GenomeFiles) else some for some in data]
-        evaluation = Evaluation(rows, data, Protocol(paper, folds or Protocol.folds, seed), out, force, reporter)
-        for failure in registry.failures:
-            reporter.note(failure)
-        board = evaluation.compare(hardware, first_folds)
-        reporter.finish()
-        _print(board)
-        models = evaluation.export_winners(hardware)
-    click.echo(f"Wrote {', '.join(map(str, [out / REPORT, *models]))} and the tables beside them.", err=True)
+    settings |= {"sweeps": sweeps, "folds": folds or 10, "epochs": epochs}
+    models = splicezoo.evaluate(names + more_names, on_leaderboard=_print, progress=True, **settings).attrs["models"]
+    click.echo(
+        f"Wrote {', '.join(map(str, [settings['out'] / 'report.html', *models]))} and the tables beside them.", err=True
+    )
     if models:
-        genome = str(data[0].fasta) if isinstance(data[0], GenomeFiles) else "genome.fa"
+        from splicezoo.datasets import example
+
+        genome = settings["genome"] or ("genome.fa" if settings["datasets"] else str(example.GENOME))
         scan = shlex.join(["splicezoo", "predict", genome, "--model", str(models[0])])
         click.echo(f"To scan with the winner:\n  {scan}", err=True)
 

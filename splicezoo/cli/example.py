@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 
-@click.command("example")
+@click.command("example", epilog="Example: splicezoo example demo")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--force", is_flag=True, help="Replace other files of the same names.")
 def command(folder: Path, force: bool) -> None:

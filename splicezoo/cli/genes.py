@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
+from typing import Unpack
 
 import click
 
+from splicezoo.api.settings import Running
 from splicezoo.cli import options
 from splicezoo.cli.scanning import format_for, sweep_of
 
@@ -13,7 +14,7 @@ _FORMATS = ("gff3", "gtf")
 
 
 @click.command("genes", epilog="Example: splicezoo genes genome.fa -o genes.gff3 --proteins proteins.faa")
-@click.argument("fasta", metavar="GENOME")
+@click.argument("fasta", metavar="GENOME", type=options.FILE)
 @options.model
 @click.option("--intron-len", type=options.Span(), help="Omit genes that have an intron of another length.")
 @click.option("--genetic-code", metavar="N", type=int, default=1, show_default=True, help="NCBI's number for it.")
@@ -21,8 +22,8 @@ _FORMATS = ("gff3", "gtf")
 @options.regions
 @options.file_format(_FORMATS)
 @options.output
-@click.option("--proteins", metavar="FILE", help="Also write the proteins, as FASTA.")
-@click.option("--cds", metavar="FILE", help="Also write the coding sequences, as FASTA.")
+@click.option("--proteins", metavar="FILE", type=options.FILE, help="Also write the proteins, as FASTA.")
+@click.option("--cds", metavar="FILE", type=options.FILE, help="Also write the coding sequences, as FASTA.")
 @options.threads
 @options.device
 @options.scheduler
@@ -37,7 +38,7 @@ def command(
     output: str,
     proteins: str | None,
     cds: str | None,
-    **hardware: Any,
+    **hardware: Unpack[Running],
 ) -> None:
     """Find the protein-coding genes of GENOME, a FASTA file or - for stdin."""
     from splicezoo.files import write_text

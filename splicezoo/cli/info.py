@@ -11,14 +11,14 @@ from splicezoo.cli.display import print_accuracy, print_table
 _REGIONS_SHOWN = 4
 
 
-@click.command("info")
-@click.argument("model")
+@click.command("info", epilog="Example: splicezoo info general")
+@click.argument("model", shell_complete=options.complete_model)
 @options.as_json
 def command(model: str, as_json: bool) -> None:
     """Describe MODEL, a bundled name or a file: its data, held-out regions and accuracy."""
-    from splicezoo.zoo.model import open_model
+    from splicezoo.zoo.model import load_model
 
-    opened = open_model(model)
+    opened = load_model(model)
     card = opened.card
     if as_json:
         click.echo(json.dumps(json.loads(card.to_json()), indent=2))

@@ -1,19 +1,16 @@
 """splicezoo junctions"""
 
-from typing import Any
+from typing import Unpack
 
 import click
 
+from splicezoo.api.settings import Running
 from splicezoo.cli import options
-from splicezoo.cli.display import Reporter
-from splicezoo.zoo.engine import Hardware
-
-HEADER = ("seqid", "start", "end", "strand", "motif", "donor", "acceptor", "intron", "score")
 
 
 @click.command("junctions", epilog="Example: splicezoo junctions genome.fa SJ.out.tab --min-score 0.01 --format input")
-@click.argument("fasta", metavar="GENOME")
-@click.argument("junctions")
+@click.argument("fasta", metavar="GENOME", type=options.FILE)
+@click.argument("junctions", type=options.FILE)
 @options.model
 @click.option(
     "--min-score", metavar="P", type=options.Probability(), default=0.0, help="Drop introns that score lower."
@@ -30,35 +27,26 @@ HEADER = ("seqid", "start", "end", "strand", "motif", "donor", "acceptor", "intr
 @options.threads
 @options.device
 def command(
-    fasta: str, junctions: str, model: str, min_score: float, file_format: str, output: str, **hardware: Any
+    fasta: str, junctions: str, model: str, min_score: float, file_format: str, output: str, **hardware: Unpack[Running]
 ) -> None:
     """Score the introns in JUNCTIONS (BED, GFF3, GTF or STAR's SJ.out.tab) from the sequence of GENOME."""
-    from splicezoo.files import check_outputs, read_text, write_text
+    from splicezoo.api.scanning import read_and_score
+    from splicezoo.files import check_outputs, write_text
     from splicezoo.formats.filtered import kept_lines
-    from splicezoo.genome.fasta import Genome
-    from splicezoo.genome.junctions import read_junctions
-    from splicezoo.zoo.model import open_model
+    from splicezoo.prediction.junctions import JUNCTION_COLUMNS
+    from splicezoo.zoo.model import load_model
 
-    opened = open_model(model)
+    opened = load_model(model)
     check_outputs([output], [fasta, junctions, opened.path])
-    with Reporter() as reporter, Genome(fasta) as genome:
-        with read_text(junctions) as handle:
-            lines = list(handle) if file_format == "input" else []
-            given = read_junctions(lines or handle, junctions, genome, reporter)
-
-        from splicezoo.prediction.junctions import score_junctions
-        from splicezoo.prediction.sweep import Sweep
-
-        scores = score_junctions(
-            Sweep(genome, opened, Hardware(**hardware), given.regions(), reporter), list(given.owners)
-        )
+    lines: list[str] | None = [] if file_format == "input" else None
+    given, scores = read_and_score(fasta, junctions, opened, {**hardware, "progress": True}, lines)
     rejected = {junction for junction, found in scores.items() if found and found.score < min_score}
     with write_text(output) as out:
-        if file_format == "input":
+        if lines is not None:
             owners = {line for junction in rejected for line in given.owners[junction]}
             out.writelines(kept_lines(lines, owners, given.is_gff, junctions))
         else:
-            out.write("\t".join(HEADER) + "\n")
+            out.write("\t".join(JUNCTION_COLUMNS) + "\n")
             for junction, found in scores.items():
                 figures = [f"{value:.5g}" for value in (*found, found.score)] if found else ["NA"] * 4
                 if junction not in rejected:

@@ -8,12 +8,11 @@ from splicezoo.cli import options
 from splicezoo.cli.display import print_table
 
 
-@click.command("list")
+@click.command("list", epilog="Example: splicezoo list --json")
 @options.as_json
 def command(as_json: bool) -> None:
-    """List the installed families and the bundled models."""
-    from splicezoo.zoo.bundled import bundled_models
-    from splicezoo.zoo.registry import discover
+    """List the installed families, models and datasets."""
+    from splicezoo.zoo.registry import OWN_DATASETS, discover
 
     registry = discover()
     families = [
@@ -26,11 +25,17 @@ def command(as_json: bool) -> None:
         }
         for name, family in registry.families.items()
     ]
+    datasets = [*OWN_DATASETS, *registry.datasets]
     for failure in registry.failures:
         click.echo(failure, err=True)
     if as_json:
-        listed = {"families": families, "models": list(bundled_models()), "failures": registry.failures}
+        listed = {
+            "families": families,
+            "models": list(registry.models),
+            "datasets": datasets,
+            "failures": registry.failures,
+        }
         click.echo(json.dumps(listed, indent=2))
     else:
         print_table(["family", "kind", "package", "summary"], (list(family.values())[:4] for family in families))
-        click.echo(f"\nBundled models: {', '.join(bundled_models())}")
+        click.echo(f"\nModels: {', '.join(registry.models)}\nDatasets: {', '.join(datasets)}")

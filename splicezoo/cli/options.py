@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from splicezoo.zoo.bundled import DEFAULT_MODEL
 from splicezoo.zoo.engine import usable_cores
+
+FILE = click.Path(readable=False, allow_dash=True)
+"""It checks nothing, and makes a shell complete file names."""
 
 
 class Span(click.ParamType[tuple[int, int]]):
@@ -36,16 +40,36 @@ class Probability(click.FloatRange):
         return number
 
 
+def complete_family(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    from splicezoo.zoo.registry import discover
+
+    return [name for name in discover().families if name.startswith(start)]
+
+
+def complete_model(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
+    from splicezoo.zoo.registry import discover
+
+    names = [CompletionItem(name) for name in discover().models if name.startswith(start)]
+    return names or [CompletionItem(start, type="file")]
+
+
 def file_format(names: Sequence[str]) -> Any:
     choice = click.Choice(names, case_sensitive=False)
-    return click.option("--format", "file_format", type=choice, help="[default: what the name after -o says, or gff3]")
+    return click.option(
+        "--format", "file_format", type=choice, help=f"[default: what the name after -o says, or {names[0]}]"
+    )
 
 
 model = click.option(
-    "--model", metavar="NAME|FILE", default=DEFAULT_MODEL, show_default=True, help="See `splicezoo list`."
+    "--model",
+    metavar="NAME|FILE",
+    shell_complete=complete_model,
+    default=DEFAULT_MODEL,
+    show_default=True,
+    help="See `splicezoo list`.",
 )
 output = click.option(
-    "-o", "--output", metavar="FILE", default="-", help="Compressed if it ends in .gz.  [default: stdout]"
+    "-o", "--output", metavar="FILE", type=FILE, default="-", help="Compressed if it ends in .gz.  [default: stdout]"
 )
 threads = click.option(
     "--threads",
@@ -63,6 +87,6 @@ device = click.option(
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Seed of all random choices.")
 epochs = click.option("--epochs", type=click.IntRange(min=1), help="Most epochs.  [default: the family's]")
-exclude = click.option("--exclude", metavar="BED", help="Regions to keep out of training and validation.")
-regions = click.option("--regions", metavar="BED", help="Only these regions.")
+exclude = click.option("--exclude", metavar="BED", type=FILE, help="Regions to keep out of training and validation.")
+regions = click.option("--regions", metavar="BED", type=FILE, help="Only these regions, or one such as chr1:1-20000.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

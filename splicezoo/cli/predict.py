@@ -2,19 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
+from splicezoo.api.settings import Running
 from splicezoo.cli import options
 from splicezoo.cli.scanning import format_for, sweep_of
 from splicezoo.prediction.settings import DEFAULT_MIN_SCORE, Settings
+
+if TYPE_CHECKING:
+    from splicezoo.prediction.predict import Prediction
+    from splicezoo.prediction.sweep import Sweep
 
 _FORMATS = ("gff3", "bed", "sites", "spsc", "hints", "star", "bedgraph", "bigwig")
 
 
 @click.command("predict", epilog="Example: splicezoo predict genome.fa --intron-len 70-100 -o introns.gff3")
-@click.argument("fasta", metavar="GENOME")
+@click.argument("fasta", metavar="GENOME", type=options.FILE)
 @options.model
 @click.option("--intron-len", type=options.Span(), help="Report only introns of these lengths, and their sites.")
 @click.option(
@@ -34,6 +40,8 @@ _FORMATS = ("gff3", "bed", "sites", "spsc", "hints", "star", "bedgraph", "bigwig
 )
 @options.file_format(_FORMATS)
 @options.output
+@click.option("--plot", metavar="FILE", type=options.FILE, help="Also draw small regions, as .png, .svg or .pdf.")
+@click.option("--annotation", metavar="GFF", type=options.FILE, help="Genes to draw in that picture.")
 @options.threads
 @options.device
 @options.scheduler
@@ -47,18 +55,27 @@ def command(
     candidates: str,
     file_format: str | None,
     output: str,
-    **hardware: Any,
+    plot: str | None,
+    annotation: str | None,
+    **hardware: Unpack[Running],
 ) -> None:
     """Scan both strands of GENOME, a FASTA file or - for stdin, for donors, acceptors and introns."""
     from splicezoo.formats import FORMATS
+    from splicezoo.formats.pictures import check_picture
 
+    if annotation and not plot:
+        raise click.UsageError("--annotation is drawn by --plot; to score against it, see `splicezoo compare`")
+    if plot:
+        check_picture(plot)
     chosen = FORMATS[file_format or format_for(output, _FORMATS)]
     min_score = chosen.min_score or DEFAULT_MIN_SCORE if min_score is None else min_score
     settings, files = Settings(min_score, intron_len, alternatives, candidates == "orf"), chosen.files(output)
-    with sweep_of(fasta, model, regions, files, hardware) as sweep:
+    with sweep_of(fasta, model, regions, [*files, *filter(None, [plot])], hardware, annotation) as sweep:
         from splicezoo.prediction.predict import Prediction
 
-        chosen.write(prediction := Prediction(sweep, settings), output)
+        prediction = Prediction(sweep, settings)
+        with _plotted(sweep, prediction, plot, annotation) if plot else nullcontext():
+            chosen.write(prediction, output)
     if chosen is FORMATS["spsc"]:
         click.echo(f"Scores are relative to one true site in {1 / prediction.site_rate:,.0f} candidates.", err=True)
     else:
@@ -69,6 +86,22 @@ def command(
         click.echo(
             "AUGUSTUS also needs a config, which is written beside the hints if you name them with -o.", err=True
         )
+
+
+@contextmanager
+def _plotted(sweep: "Sweep", prediction: "Prediction", path: str, annotation: str | None) -> Iterator[None]:
+    from splicezoo.formats.plot import panels_of, write_plot
+    from splicezoo.genome.annotated import transcripts_by_contig
+    from splicezoo.genome.annotation import read_annotation
+    from splicezoo.genome.regions import all_but
+
+    lengths, genes = sweep.genome.lengths, None
+    panels = panels_of(sweep.regions or all_but({}, lengths))
+    if annotation:
+        genes = transcripts_by_contig(read_annotation(annotation), lengths, annotation, sweep.progress)
+    rows = prediction.rows()
+    yield
+    write_plot(panels, {seqid: rows[rows["contig"] == sweep.names.index(seqid)] for seqid, _, _ in panels}, genes, path)
 
 
 def _findings(counts: Counter[str], settings: Settings) -> Iterator[str]:

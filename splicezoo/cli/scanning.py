@@ -1,16 +1,15 @@
 """What the commands that take a model over a genome have in common."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from splicezoo.cli.display import Reporter
+from splicezoo.api.settings import Running
 from splicezoo.zoo.bundled import DEFAULT_MODEL
-from splicezoo.zoo.engine import Hardware
 
 if TYPE_CHECKING:
     from splicezoo.files import PathLike
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 _SUFFIXES = {
     ".bed": "bed",
     ".gtf": "gtf",
+    ".tsv": "tsv",
     ".spsc": "spsc",
     ".bedgraph": "bedgraph",
     ".bw": "bigwig",
@@ -26,30 +26,31 @@ _SUFFIXES = {
 }
 
 
-def format_for(output: str, formats: Iterable[str]) -> str:
-    """The one that the file's name stands for, or else GFF3."""
+def format_for(output: str, formats: Sequence[str]) -> str:
+    """The one that the file's name stands for, or else the first."""
     named = _SUFFIXES.get(Path(output.lower().removesuffix(".gz")).suffix, "")
-    return named if named in formats else "gff3"
+    return named if named in formats else formats[0]
 
 
 @contextmanager
 def sweep_of(
-    fasta: str, model: str, regions: str | None, outputs: Iterable["PathLike"], hardware: dict[str, Any]
+    fasta: str,
+    model: str,
+    regions: str | None,
+    outputs: Iterable["PathLike"],
+    hardware: Running,
+    *more_inputs: str | None,
 ) -> Iterator["Sweep"]:
     """Check every file, then load the model. Afterwards, say what was scanned."""
+    started = time.monotonic()
+
+    from splicezoo.api.scanning import open_sweep
     from splicezoo.files import check_outputs
-    from splicezoo.genome.fasta import Genome
-    from splicezoo.genome.regions import read_regions
-    from splicezoo.zoo.model import open_model
+    from splicezoo.zoo.model import load_model
 
-    started, opened = time.monotonic(), open_model(model)
-    check_outputs(outputs, [fasta, regions, opened.path])
-    with Reporter() as reporter, Genome(fasta) as genome:
-        wanted = read_regions(regions, genome.lengths, reporter) if regions else None
-
-        from splicezoo.prediction.sweep import Sweep
-
-        sweep = Sweep(genome, opened, Hardware(**hardware), wanted, reporter)
+    opened = load_model(model)
+    check_outputs(outputs, [fasta, regions, opened.path, *more_inputs])
+    with open_sweep(fasta, opened, regions, {**hardware, "progress": True}) as sweep:
         yield sweep
     click.echo(
         f"Scanned {sweep.bases:,} bases on both strands in {time.monotonic() - started:.1f} s "

@@ -1,6 +1,7 @@
 """Scoring predictions against an annotation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import compress, pairwise
 from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias
@@ -11,7 +12,7 @@ import pandas as pd
 from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.predictions import read_predictions
 from splicezoo.files import PathLike
-from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.annotated import AnnotatedGenome, transcripts_by_contig
 from splicezoo.genome.annotation import Span
 from splicezoo.genome.bases import Bases, Flags, N, Positions, encode, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
@@ -38,7 +39,7 @@ class _Line(NamedTuple):
     regions: Positions
 
 
-def compare(
+def compare_with(
     predictions: PathLike,
     genome: AnnotatedGenome,
     regions: Regions | None = None,
@@ -69,7 +70,8 @@ def compare(
     if is_intron.any() or predicted.empty:
         report["introns"] = _matches(_chains(predicted[is_intron]), _chains(annotated[_inside(annotated, line)]))
     if any(transcript.cds for transcript in transcripts):
-        found = _coding(genome.with_transcripts(transcripts, predictions, progress), line)
+        placed = transcripts_by_contig(transcripts, genome.lengths, predictions, SILENT)
+        found = _coding(replace(genome, transcripts=placed), line)
         if (true := _coding(genome, line))["exons"]:
             report |= {level: _matches(found[level], true[level]) for level in true}
     return report

@@ -9,7 +9,7 @@ from splicezoo.datasets import example
 from splicezoo.datasets.dataset import Dataset
 from splicezoo.datasets.from_files import window_dataset
 from splicezoo.datasets.from_genome import genome_dataset, motif_dataset
-from splicezoo.errors import SpliceZooError
+from splicezoo.errors import SpliceZooError, did_you_mean, one_line
 from splicezoo.evaluation.configurations import Configuration
 from splicezoo.evaluation.leaderboard import Entry
 from splicezoo.files import PathLike
@@ -17,14 +17,10 @@ from splicezoo.genome.annotated import AnnotatedGenome, read_annotated_genome
 from splicezoo.genome.fasta import read_fasta
 from splicezoo.genome.regions import Regions, read_regions
 from splicezoo.progress import Progress
+from splicezoo.zoo.offers import GenomeFiles
+from splicezoo.zoo.registry import OWN_DATASETS, discover
 
 _MIN_WIDTH = 140
-
-
-class GenomeFiles(NamedTuple):
-    fasta: PathLike
-    annotation: PathLike | None = None
-    exclude: PathLike | None = None
 
 
 @dataclass(frozen=True)
@@ -47,13 +43,21 @@ def locate(name: PathLike, progress: Progress) -> GenomeFiles | Path:
     """A dataset by its name or path."""
     if name == "example":
         return GenomeFiles(example.GENOME, example.ANNOTATION)
+    if offered := discover().datasets.get(str(name)):
+        try:
+            found = offered.locate()
+        except Exception as error:
+            raise SpliceZooError(f"the dataset {name} failed: {one_line(error)}") from error
+        return found if isinstance(found, GenomeFiles) else Path(found)
     if Path(name).exists():
         return Path(name)
     if str(name).lower() == "hs3d":
         from splicezoo.datasets.download import fetch_hs3d
 
         return fetch_hs3d(progress)
-    raise SpliceZooError(f"{name}: no such dataset; give `example`, `hs3d`, or a file or folder of windows")
+    raise SpliceZooError(
+        f"{name}: no such dataset, file or folder{did_you_mean(str(name), [*OWN_DATASETS, *discover().datasets])}"
+    )
 
 
 def contests(
@@ -79,8 +83,6 @@ def _on_labels(
     annotated = None
     if isinstance(data, Path):
         dataset = window_dataset(data, protocol.folds, protocol.seed, protocol.paper, progress)
-    elif data.annotation is None:
-        raise SpliceZooError(f"{configurations[0].family} learns from annotated sites; give --annotation")
     else:
         genome = read_annotated_genome(data.fasta, data.annotation, progress)
         annotated = genome, read_regions(data.exclude, genome.lengths, progress) if data.exclude else {}

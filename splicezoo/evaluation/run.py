@@ -13,7 +13,7 @@ from splicezoo.datasets.audit import motif_accuracy
 from splicezoo.datasets.dataset import Dataset
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.evaluation.configurations import Configuration
-from splicezoo.evaluation.data import GenomeFiles, Protocol, contests
+from splicezoo.evaluation.data import Protocol, contests
 from splicezoo.evaluation.folds import Bench, design_on, run_fold
 from splicezoo.evaluation.leaderboard import Entry, fold_table, leaderboard, ranked
 from splicezoo.evaluation.store import FOLDS, LEADERBOARD, RunFolder
@@ -25,6 +25,7 @@ from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
 from splicezoo.workers import start_workers
 from splicezoo.zoo.engine import Hardware, start_keras
+from splicezoo.zoo.offers import GenomeFiles
 
 
 class Evaluation:

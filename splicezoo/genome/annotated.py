@@ -1,16 +1,16 @@
 """A genome together with an annotation that has been checked against it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike
+from splicezoo.files import PathLike, read_text, text_blocks
 from splicezoo.genome.annotation import Span, Transcript, read_annotation
 from splicezoo.genome.bases import Bases, decode, reverse_complement
 from splicezoo.genome.fasta import read_fasta
+from splicezoo.genome.flatfile import is_flat_file
 from splicezoo.genome.intervals import as_intervals, merge
 from splicezoo.genome.names import match_names, some_of
 from splicezoo.genome.orfs import STOP_CODONS
@@ -29,20 +29,6 @@ class AnnotatedGenome:
     @property
     def lengths(self) -> dict[str, int]:
         return {name: len(bases) for name, bases in self.contigs.items()}
-
-    def with_transcripts(self, transcripts: Iterable[Transcript], path: PathLike, progress: Progress) -> Self:
-        """The same sequence with those from this file, whose names are matched to its own."""
-        by_seqid = defaultdict(list)
-        for transcript in transcripts:
-            by_seqid[transcript.seqid].append(transcript)
-        matched = match_names(by_seqid, self.contigs, path, progress)
-        if absent := [seqid for seqid in by_seqid if seqid not in matched]:
-            progress.note(f"{path}: skipped {len(absent)} sequences that the genome lacks: {some_of(absent)}")
-        genome = replace(self, transcripts={name: [] for name in self.contigs})
-        for seqid, name in matched.items():
-            genome.transcripts[name] += by_seqid[seqid]
-        _check_extents(genome, path)
-        return genome
 
     def introns(self, contig: str) -> set[tuple[int, int, str]]:
         """The distinct spliceosomal introns, as (start, end, strand)."""
@@ -80,19 +66,41 @@ def _with_stop(transcript: Transcript, bases: Bases) -> tuple[Span, ...]:
     return tuple((start, end) for start, end in merge(as_intervals(cds + [(at, at + 1) for at in following])).tolist())
 
 
-def read_annotated_genome(fasta: PathLike, annotation: PathLike, progress: Progress = SILENT) -> AnnotatedGenome:
+def read_annotated_genome(fasta: PathLike, annotation: PathLike | None, progress: Progress = SILENT) -> AnnotatedGenome:
+    """Without an annotation, the genome must be a GenBank or EMBL file."""
     contigs = dict(read_fasta(fasta))
-    genome = AnnotatedGenome(Path(fasta).name, contigs, {}).with_transcripts(
-        read_annotation(annotation), annotation, progress
-    )
+    if annotation is None or annotation == fasta:
+        with read_text(annotation := fasta) as handle:
+            if not is_flat_file(next(text_blocks(handle), "")):
+                raise SpliceZooError(f"{fasta}: a FASTA file has no annotation; give a GFF3 or GTF file as well")
+    lengths = {name: len(bases) for name, bases in contigs.items()}
+    transcripts = transcripts_by_contig(read_annotation(annotation), lengths, annotation, progress)
+    genome = AnnotatedGenome(Path(fasta).name, contigs, transcripts)
     _check_motifs(genome, annotation)
     _note_left_out(genome, annotation, progress)
     return genome
 
 
-def _check_extents(genome: AnnotatedGenome, path: PathLike) -> None:
-    for name, length in genome.lengths.items():
-        for transcript in genome.transcripts[name]:
+def transcripts_by_contig(
+    transcripts: Iterable[Transcript], lengths: Mapping[str, int], path: PathLike, progress: Progress
+) -> dict[str, list[Transcript]]:
+    """For every contig of the genome, to which the file's names are matched."""
+    by_seqid = defaultdict(list)
+    for transcript in transcripts:
+        by_seqid[transcript.seqid].append(transcript)
+    matched = match_names(by_seqid, lengths, path, progress)
+    if absent := [seqid for seqid in by_seqid if seqid not in matched]:
+        progress.note(f"{path}: skipped {len(absent)} sequences that the genome lacks: {some_of(absent)}")
+    placed: dict[str, list[Transcript]] = {name: [] for name in lengths}
+    for seqid, name in matched.items():
+        placed[name] += by_seqid[seqid]
+    _check_extents(placed, lengths, path)
+    return placed
+
+
+def _check_extents(transcripts: dict[str, list[Transcript]], lengths: Mapping[str, int], path: PathLike) -> None:
+    for name, length in lengths.items():
+        for transcript in transcripts[name]:
             end = max(end for _, end in transcript.exons + transcript.cds)
             if end > length and transcript.left_out != "organelle":  # circles run past their origin
                 raise SpliceZooError(

@@ -1,13 +1,16 @@
-"""Transcripts from the exon and CDS rows of a GFF3 or GTF file."""
+"""Transcripts from the exon and CDS rows of a GFF3 or GTF file, or the features of a GenBank or EMBL file."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeAlias
+from urllib.parse import unquote
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text
+from splicezoo.files import PathLike, read_text, text_blocks
+from splicezoo.genome.flatfile import flat_rows, is_flat_file
 from splicezoo.genome.gff import Row, parse_rows
 from splicezoo.genome.intervals import as_intervals, merge
 
@@ -16,7 +19,7 @@ Span: TypeAlias = tuple[int, int]
 MIN_INTRON = 15
 """Shorter gaps between exons mend frameshifts; no spliceosome makes them."""
 
-_ORGANELLES = {"mitochondrion", "chloroplast", "plastid", "apicoplast", "kinetoplast"}
+_ORGANELLES = {"mitochondrion", "chloroplast", "plastid", "hydrogenosome", "apicoplast", "kinetoplast"}
 _ORGANELLE_NAMES = {"m", "mt", "mtdna", "mito", "mitochondria", "mitochondrion_genome", "pt", "pltd"}
 _BIOTYPE_KEYS = ("transcript_biotype", "transcript_type", "gene_biotype", "gene_type", "gbkey")
 
@@ -33,6 +36,8 @@ class Transcript:
     line: int
     left_out: str | None
     """Why its gaps are not splice sites, if they are not."""
+    gene: str = field(default="", compare=False)
+    """Its gene's name, or else the nearest thing to one."""
 
     def gaps(self) -> Iterator[tuple[Span, str | None]]:
         """Each gap between exons, with the reason if it is no spliceosomal intron."""
@@ -47,17 +52,23 @@ class _Parts:
     ends: list[Row] = field(default_factory=list)
     """UTRs, and start and stop codons."""
     left_out: str | None = None
+    gene: str = ""
 
 
 def read_annotation(path: PathLike) -> list[Transcript]:
     with read_text(path) as handle:
-        return transcripts_of(parse_rows(enumerate(handle, 1), path), path)
+        head = next(text_blocks(handle), "")
+        lines = chain(io.StringIO(head), handle)
+        return transcripts_of(
+            flat_rows(lines, path) if is_flat_file(head) else parse_rows(enumerate(lines, 1), path), path
+        )
 
 
 def transcripts_of(rows: Iterable[Row], path: PathLike) -> list[Transcript]:
     parts: dict[tuple[str, str, str, str], _Parts] = defaultdict(_Parts)
     unspliced: dict[tuple[str, str], str] = {}
     organelles = set()
+    above: dict[str, tuple[str, str]] = {}
     for row in rows:
         attributes = row.attributes()
         reason = _reason_to_leave_out(row, attributes)
@@ -68,7 +79,11 @@ def transcripts_of(rows: Iterable[Row], path: PathLike) -> list[Transcript]:
                 transcript = parts[row.seqid, row.strand, gene, parent]
                 {"exon": transcript.exons, "cds": transcript.cds}.get(row.type, transcript.ends).append(row)
                 transcript.left_out = transcript.left_out or reason
-        elif attributes.get("genome") in _ORGANELLES:
+                transcript.gene = transcript.gene or _first_of(attributes, "gene_name", "gene", "gene_id")
+            continue
+        if "id" in attributes:
+            above[attributes["id"]] = attributes.get("parent", "").split(",")[0], _first_of(attributes, "name", "id")
+        if attributes.get("genome") in _ORGANELLES:
             organelles.add(row.seqid)
         elif reason:
             unspliced[row.seqid, attributes.get("id") or attributes.get("transcript_id", "")] = reason
@@ -82,16 +97,21 @@ def transcripts_of(rows: Iterable[Row], path: PathLike) -> list[Transcript]:
             reason = "organelle"
         isoforms = _isoforms(part.cds)
         ends = part.ends if len(isoforms) == 1 else []
-        transcripts += [_transcript(part.exons or cds + ends, cds, reason) for cds in isoforms]
+        parent, own_name = above.get(name, ("", name))
+        gene = unquote(above[parent][1] if parent in above else part.gene or parent or own_name)
+        transcripts += [_transcript(part.exons or cds + ends, cds, reason, gene) for cds in isoforms]
     return sorted(transcripts, key=lambda t: (t.seqid, t.exons, t.cds, t.strand))
+
+
+def _first_of(attributes: dict[str, str], *keys: str) -> str:
+    return next((attributes[key] for key in keys if attributes.get(key)), "")
 
 
 def _parents(row: Row, attributes: dict[str, str], path: PathLike) -> list[str]:
     if parents := attributes.get("parent"):
         return [parent.strip() for parent in parents.split(",")]
-    for key in ("transcript_id", "transcriptid", "gene_id", "id", "name"):
-        if attributes.get(key):
-            return [attributes[key]]
+    if name := _first_of(attributes, "transcript_id", "transcriptid", "gene_id", "id", "name"):
+        return [name]
     if row.column9 not in ("", ".") and not attributes:
         return [row.column9]  # GFF2's bare group name
     if row.type not in ("exon", "cds"):
@@ -117,13 +137,13 @@ def _isoforms(cds: list[Row]) -> list[list[Row]]:
     return list(by_id.values()) if 1 < len(by_id) < len({row[1:] for row in cds}) else [cds]
 
 
-def _transcript(exons: list[Row], cds: list[Row], left_out: str | None) -> Transcript:
+def _transcript(exons: list[Row], cds: list[Row], left_out: str | None, gene: str) -> Transcript:
     strand = exons[0].strand
     coding = sorted(cds, key=lambda row: row.start, reverse=strand == "-")
     phase = int(coding[0].phase) if coding and coding[0].phase in ("1", "2") else 0
     joined = [(start, end) for start, end in merge(as_intervals(_spans(exons))).tolist()]
     last_line = max(exons + cds, key=lambda row: row.end).line
-    return Transcript(exons[0].seqid, strand, joined, _spans(cds), phase, last_line, left_out)
+    return Transcript(exons[0].seqid, strand, joined, _spans(cds), phase, last_line, left_out, gene)
 
 
 def _spans(rows: list[Row]) -> list[Span]:

@@ -1,20 +1,24 @@
-"""Reading a FASTA file."""
+"""Reading a genome: FASTA, or the sequence of a GenBank or EMBL file."""
 
 import io
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import IO, Self, TypeAlias
 
 import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text
+from splicezoo.files import PathLike, read_text, text_blocks
 from splicezoo.genome.bases import LOWER_CASE, NOT_A_BASE, Bases, N, encode
+from splicezoo.genome.flatfile import flat_records, is_flat_file
+
+GenomeSource: TypeAlias = PathLike | Mapping[str, str]
+"""A FASTA file, or sequences by name."""
 
 _SPOOL_BYTES = 64 << 20
-_BLOCK = 1 << 16
-_OTHER_FORMATS = {"@": "FASTQ or SAM", "<": "HTML", "LOCUS ": "GenBank", "ID   ": "EMBL"}
+_OTHER_FORMATS = {"@": "FASTQ or SAM", "<": "HTML"}
 
 
 class Genome(Mapping[str, Bases]):
@@ -24,13 +28,13 @@ class Genome(Mapping[str, Bases]):
     before any result is written, standard input works, and memory follows the longest contig.
     """
 
-    def __init__(self, path: PathLike) -> None:
-        self.path = path
+    def __init__(self, source: GenomeSource) -> None:
+        self.path = "the sequences" if isinstance(source, Mapping) else source
         self.lengths: dict[str, int] = {}
         self._starts: dict[str, int] = {}
         self._spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (closed by __exit__)
         self._has_upper_case = False
-        for name, bases in read_fasta(path, keep_case=True):
+        for name, bases in _in_memory(source) if isinstance(source, Mapping) else read_fasta(source, keep_case=True):
             self._has_upper_case = self._has_upper_case or bases.min(initial=N) < N
             self.lengths[name] = len(bases)
             self._starts[name] = self._spool.tell()
@@ -51,6 +55,9 @@ class Genome(Mapping[str, Bases]):
     def __getitem__(self, name: str) -> Bases:
         return self.fetch(name, 0, self.lengths[name])
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.lengths
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.lengths)
 
@@ -66,25 +73,16 @@ class Genome(Mapping[str, Bases]):
 
 def read_fasta(path: PathLike, keep_case: bool = False) -> Iterator[tuple[str, Bases]]:
     """Yield each record's name, which is the first word of its header, and its bases."""
-    header_lines: list[int] = []
     seen: dict[str, int] = {}
     any_bases = False
     with read_text(path) as handle:
-        records = SimpleFastaParser(_record_lines(handle, path, header_lines))
-        for index, (title, letters) in enumerate(records):
-            line = header_lines[index]
+        for line, title, letters in _records(handle, path):
             if not title.strip():
                 raise SpliceZooError(f"{path}, line {line}: the header has no name")
             name = title.split(maxsplit=1)[0]
             if seen.setdefault(name, line) != line:
                 raise SpliceZooError(f"{path}, line {line}: the name {name!r} is also on line {seen[name]}")
-            bases = encode(letters, keep_case)
-            if len(bases) and bases.max() == NOT_A_BASE:
-                position = int(bases.argmax())
-                raise SpliceZooError(
-                    f"{path}, line {line}: the record {name!r} that starts here is not DNA or RNA: "
-                    f"it has {letters[position]!r} at base {position + 1}"
-                )
+            bases = _checked(letters, keep_case, f"{path}, line {line}: the record {name!r} that starts here")
             del letters
             any_bases |= len(bases) > 0
             yield name, bases
@@ -93,10 +91,41 @@ def read_fasta(path: PathLike, keep_case: bool = False) -> Iterator[tuple[str, B
         raise SpliceZooError(f"{path}: no FASTA sequence found: {cause}")
 
 
-def _record_lines(handle: IO[str], path: PathLike, header_lines: list[int]) -> Iterator[str]:
+def _records(handle: IO[str], path: PathLike) -> Iterator[tuple[int, str, str]]:
+    """The first line, the title and the letters of each."""
+    blocks = text_blocks(handle)
+    if is_flat_file(head := next(blocks, "")):
+        for line, record in flat_records(chain.from_iterable(map(io.StringIO, chain([head], blocks))), path):
+            if not record.seq.defined:
+                raise SpliceZooError(f"{path}, line {line}: this record has no sequence")
+            yield line, record.id, str(record.seq)
+        return
+    header_lines: list[int] = []
+    for index, (title, letters) in enumerate(
+        SimpleFastaParser(_record_lines(chain([head], blocks), path, header_lines))
+    ):
+        yield header_lines[index], title, letters
+        del letters
+
+
+def _in_memory(sequences: Mapping[str, str]) -> Iterator[tuple[str, Bases]]:
+    for name, letters in sequences.items():
+        text = str(getattr(letters, "seq", letters))  # Biopython's records and sequences serve too
+        yield name, _checked("".join(text.split()), True, f"sequence {name}")
+
+
+def _checked(letters: str, keep_case: bool, what: str) -> Bases:
+    bases = encode(letters, keep_case)
+    if bases.max(initial=0) == NOT_A_BASE:
+        position = int(bases.argmax())
+        raise SpliceZooError(f"{what} is not DNA or RNA: it has {letters[position]!r} at base {position + 1}")
+    return bases
+
+
+def _record_lines(blocks: Iterable[str], path: PathLike, header_lines: list[int]) -> Iterator[str]:
     """Pass on headers and sequence lines, noting the headers' line numbers."""
     done = 0
-    while block := handle.read(_BLOCK) + handle.readline():
+    for block in blocks:
         if header_lines and ">" not in block and ";" not in block:
             yield "".join(block.split()) + "\n"  # as one line, which spares the parser a loop over many
         else:

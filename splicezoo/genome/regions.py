@@ -1,8 +1,10 @@
 """Regions of a genome, and the BED files that name them."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from typing import TypeAlias
 
 from splicezoo.errors import SpliceZooError
@@ -16,13 +18,19 @@ Regions: TypeAlias = dict[str, Positions]
 """For each contig, sorted and disjoint intervals."""
 
 _SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
+_TYPED = re.compile(r"(\S+):(\d[\d,]{0,20})(?:-|\.\.)(\d[\d,]{0,20})")
 _NUMBER = re.compile(r"\d{1,18}", re.ASCII)
 
 
 def read_regions(path: PathLike, lengths: Mapping[str, int], progress: Progress = SILENT) -> Regions:
-    """Read a BED file. Every row must lie on the genome: a dropped row could let test sequence into training."""
+    """Read a BED file. Every row must lie on the genome: a dropped row could let test sequence into training.
+
+    One region may be given in place of a file, as a browser shows it: `chr1:1,001-2,000` counts from 1.
+    """
     rows: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
-    with read_text(path) as handle:
+    typed = None if os.path.exists(path) else _TYPED.fullmatch(str(path).strip())
+    first, last = (int(typed[group].replace(",", "")) for group in (2, 3)) if typed else (0, 0)
+    with nullcontext([f"{typed[1]}\t{max(first - 1, 0)}\t{last}"]) if typed else read_text(path) as handle:
         for number, line in enumerate(handle, 1):
             fields = split_row(line)
             if not fields or fields[0].startswith("#") or fields[0] in ("track", "browser"):

@@ -17,6 +17,8 @@ from splicezoo.prediction.sweep import Sweep
 from splicezoo.zoo.calibration import Doubles
 from splicezoo.zoo.model import Model
 
+JUNCTION_COLUMNS = ("seqid", "start", "end", "strand", "motif", "donor", "acceptor", "intron", "score")
+
 
 class JunctionScores(NamedTuple):
     donor: float
@@ -30,7 +32,7 @@ class JunctionScores(NamedTuple):
         return min(self.donor, self.acceptor)
 
 
-def score_junctions(sweep: Sweep, junctions: Sequence[Junction]) -> dict[Junction, JunctionScores | None]:
+def junction_scores(sweep: Sweep, junctions: Sequence[Junction]) -> dict[Junction, JunctionScores | None]:
     """An end without a scanned motif scores 0. An intron of a real kind that the model does not scan gets None."""
     numbers, spans = {name: number for number, name in enumerate(sweep.names)}, defaultdict(list)
     for row, junction in enumerate(junctions):

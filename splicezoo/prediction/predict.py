@@ -9,7 +9,7 @@ import numpy as np
 
 from splicezoo.genome.bases import Flags
 from splicezoo.genome.candidates import CANDIDATES_PER_SITE
-from splicezoo.genome.features import FeatureRows, Features
+from splicezoo.genome.features import FEATURE, FeatureRows, Features
 from splicezoo.genome.orfs import find_orfs
 from splicezoo.prediction.decode import decode
 from splicezoo.prediction.lattice import ceiling_outside_events, logit_floors
@@ -29,6 +29,7 @@ class Prediction:
 
     def __init__(self, sweep: Sweep, settings: Settings) -> None:
         self.counts: Counter[str] = Counter()
+        self._kept: list[Features] | None = None
         self.lengths = sweep.genome.lengths
         self._sweep, self._settings = sweep, settings
 
@@ -37,7 +38,15 @@ class Prediction:
         """With one more site at the usual rate, so that a short sequence without genes does not give zero."""
         return (self.counts["millisites"] / 1000 + 1) / (self.counts["candidates"] + CANDIDATES_PER_SITE)
 
+    def rows(self) -> FeatureRows:
+        """All at once. They are kept, so iterating afterwards scans nothing."""
+        self._kept = list(self)
+        return np.concatenate([np.empty(0, FEATURE), *(batch.rows for batch in self._kept)])
+
     def __iter__(self) -> Iterator[Features]:
+        return self._scan() if self._kept is None else iter(self._kept)
+
+    def _scan(self) -> Iterator[Features]:
         for strands in self._sweep.run(partial(_predict, self._settings)):
             rows = np.concatenate([part for parts, _ in strands for part in parts])
             for _, counts in strands:

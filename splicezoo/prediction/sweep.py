@@ -20,7 +20,7 @@ from splicezoo.prediction.scan import CHUNK, Scanner
 from splicezoo.progress import SILENT, Progress
 from splicezoo.workers import start_workers
 from splicezoo.zoo.engine import Device, Hardware
-from splicezoo.zoo.model import Model, open_model
+from splicezoo.zoo.model import Model, load_model
 from splicezoo.zoo.scoring import Scorer
 
 Result = TypeVar("Result", covariant=True)
@@ -43,8 +43,8 @@ class Sweep:
         progress: Progress = SILENT,
         chunk: int = CHUNK,
     ) -> None:
-        self.genome, self.model, self.names = genome, model, list(genome)
-        self._hardware, self._progress, self._chunk = hardware, progress, chunk
+        self.genome, self.model, self.regions, self.names = genome, model, regions, list(genome)
+        self._hardware, self.progress, self._chunk = hardware, progress, chunk
         self._batches = list(batches(genome, regions, model.design.geometry.grid))
         self._runtime = None if hardware.scheduler else model.runtime(hardware)
         self.description = self._runtime.description if self._runtime else f"Dask at {hardware.scheduler}"
@@ -52,11 +52,11 @@ class Sweep:
 
     def run(self, job: Job[Result]) -> Iterator[list[Result]]:
         """For each batch in the genome's order, the results of its two strands."""
-        self._progress.start("Scanning", 2 * sum(map(_size, self._batches)))
+        self.progress.start("Scanning", 2 * sum(map(_size, self._batches)))
         if self._runtime is None:
             yield from self._on_cluster(job)
             return
-        with scanning(self._runtime.scorer, self.model, self._hardware.threads, self._chunk, self._progress) as scanner:
+        with scanning(self._runtime.scorer, self.model, self._hardware.threads, self._chunk, self.progress) as scanner:
             for pieces in self._batches:
                 make = partial(Strand.of, pieces, self._fetch(pieces), self.model.design.geometry.grid)
                 yield [job(strand, self.model, scanner) for strand in list(scanner.executor.map(make, (False, True)))]
@@ -64,7 +64,7 @@ class Sweep:
     def _on_cluster(self, job: Job[Result]) -> Iterator[list[Result]]:
         shared = (self.model.path.read_bytes(), self._hardware.device)
         waiting: deque[tuple[int, list[Future[Result]]]] = deque()
-        with closing(start_workers(shared, 1, self._hardware.scheduler, self._progress)) as workers:
+        with closing(start_workers(shared, 1, self._hardware.scheduler, self.progress)) as workers:
             for pieces in self._batches:
                 task = partial(workers.submit, _remotely, job, pieces, self._fetch(pieces))
                 waiting.append((_size(pieces), [task(False), task(True)]))
@@ -74,7 +74,7 @@ class Sweep:
                         results = [future.result() for future in futures]
                     except Exception as error:
                         raise SpliceZooError(f"the cluster failed: {one_line(error)}") from error
-                    self._progress.advance(2 * size)
+                    self.progress.advance(2 * size)
                     yield results
 
     def _fetch(self, pieces: list[Piece]) -> list[Bases]:
@@ -109,5 +109,5 @@ def _remotely(
 def _received(content: bytes, device: Device) -> tuple[Model, Scorer]:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "model.h5")).write_bytes(content)
-        model = open_model(path)
+        model = load_model(path)
         return model, model.runtime(Hardware(1, device)).scorer

@@ -62,6 +62,7 @@ class Trainer:
         seed: int,
         progress: Progress = SILENT,
         on_epoch: Callable[[KerasModel, int, float], None] | None = None,
+        keep_last: bool = False,
     ) -> Fit:
         """Train, and keep the weights with the lowest held-out loss, even if those are the starting ones.
 
@@ -82,7 +83,7 @@ class Trainer:
                 progress.advance()
             epoch = len(history)
             history.append(self._check(course))
-            if plain or history[epoch]["loss"] < history[best_epoch]["loss"]:
+            if plain or keep_last or history[epoch]["loss"] < history[best_epoch]["loss"]:
                 best_epoch, best_weights = epoch, self.network.get_weights()
             if on_epoch:
                 on_epoch(self.network, epoch, history[epoch]["loss"])

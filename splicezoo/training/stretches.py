@@ -8,9 +8,9 @@ import numpy as np
 from splicezoo.datasets.labels import Labelled
 from splicezoo.genome.bases import Bases, N
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
-from splicezoo.training.stretch_noise import mutate, shift_gc_content, shorten_introns
 from splicezoo.training.fit import Course, Measures
 from splicezoo.training.step import Batch
+from splicezoo.training.stretch_noise import mutate, shift_gc_content, shorten_introns
 from splicezoo.zoo.family import TRACKS, Junctions
 from splicezoo.zoo.scoring import Design, Scorer
 

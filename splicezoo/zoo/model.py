@@ -2,15 +2,15 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
 
-from splicezoo.errors import SpliceZooError
+from splicezoo.errors import SpliceZooError, did_you_mean
 from splicezoo.files import PathLike, whole_file
-from splicezoo.zoo.bundled import BUNDLED, bundled_models
+from splicezoo.zoo.bundled import BUNDLED, DEFAULT_MODEL
 from splicezoo.zoo.card import Card
 from splicezoo.zoo.engine import Hardware, native_logs_hidden, start_keras
 from splicezoo.zoo.family import KerasModel
@@ -31,8 +31,9 @@ class Runtime(NamedTuple):
 class Model:
     name: str
     path: Path
-    card: Card
-    design: Design
+    card: Card = field(repr=False)
+    design: Design = field(repr=False)
+    _runtimes: dict[str, Runtime] = field(default_factory=dict, repr=False, compare=False)
 
     def network(self) -> KerasModel:
         """Build the network and give it its weights. `start_keras` comes first."""
@@ -46,7 +47,12 @@ class Model:
         return network
 
     def runtime(self, hardware: Hardware) -> Runtime:
-        """LiteRT for a dense network on a CPU, and Keras for everything else."""
+        """LiteRT for a dense network on a CPU, and Keras for everything else. It is made once."""
+        if hardware.device not in self._runtimes:
+            self._runtimes[hardware.device] = self._new_runtime(hardware)
+        return self._runtimes[hardware.device]
+
+    def _new_runtime(self, hardware: Hardware) -> Runtime:
         gpu = start_keras(hardware, concurrent_calls=True) if hardware.may_use_gpu else None
         if not gpu and (lite := self._stored_lite()):
             return lite
@@ -88,16 +94,24 @@ class Model:
             return Runtime(scorer, "LiteRT on the CPU") if passes_probe(scorer, self.card) else None
 
 
-def open_model(name: PathLike) -> Model:
-    """A bundled model by name, or a model file. This does not load TensorFlow."""
-    path = bundled_models().get(str(name), Path(name))
-    if not path.is_file():
-        raise SpliceZooError(f"{name}: no such model file, nor a bundled model ({', '.join(bundled_models())})")
+def load_model(model: "Model | PathLike" = DEFAULT_MODEL) -> Model:
+    """By the name of a bundled or a plugin's model, or from a file. This does not load TensorFlow."""
+    if isinstance(model, Model):
+        return model
+    named = discover().models
+    if isinstance(model, str) and model in named:
+        return replace(open_model_file(named[model].path), name=model)
+    if not Path(model).exists():
+        raise SpliceZooError(f"{model}: no such model file or name{did_you_mean(str(model), named)}")
+    return open_model_file(model)
+
+
+def open_model_file(name: PathLike) -> Model:
+    path = Path(name).absolute()
     card = read_card(path)
-    try:
-        family = discover().family(card.family)
-    except SpliceZooError as error:
-        raise SpliceZooError(f"{path}: needs the package {card.package}: {error}") from error
+    if not (family := discover().families.get(card.family)):
+        missing = f"{name}: needs the package {card.package}, for its family {card.family!r}"
+        raise SpliceZooError("; ".join([missing, *discover().failures]))
     family = next((older for older in family.older if older.revision == card.revision), family)
     if card.revision != family.revision:
         raise SpliceZooError(

@@ -1,7 +1,6 @@
 """The report's figures, for one dataset."""
 
 import io
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,19 +10,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from splicezoo.evaluation.leaderboard import Entry
+from splicezoo.formats.pictures import new_figure
 from splicezoo.genome.candidates import CLASS_NAMES
 from splicezoo.metrics import RECALLS
 
 TITLES = {"accuracy": "Accuracy", "f1": "F1", "auc_pr": "AUC-PR", "genome_ap": "AP at true prevalence"}
-_STYLE: Any = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "pdf.fonttype": 42,  # journals refuse the default, type 3
-    "svg.hashsalt": "splicezoo",
-    "text.parse_math": False,  # a name may hold a dollar sign
-}
 _WIDTH = 9.5
 _MAX_ROWS, _MAX_CURVES, _COLUMNS = 60, 8, 4
 
@@ -31,8 +22,7 @@ _MAX_ROWS, _MAX_CURVES, _COLUMNS = 60, 8, 4
 def draw_figures(entries: list[Entry], board: pd.DataFrame) -> Iterator[tuple[str, str, dict[str, bytes]]]:
     """Name, caption and files of each. `entries` are the finished ones, best first, as in `board`."""
     for name, draw in _FIGURES.items() if entries else ():
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # about glyphs in names
-            figure = Figure(layout="constrained")
+        with new_figure() as figure:
             if not (caption := draw(figure, entries, board[: len(entries)])):
                 continue
             figure.draw_without_rendering()

@@ -17,6 +17,7 @@ from splicezoo.prediction.genes.structures import Structure, find_structures
 from splicezoo.prediction.lattice import logit_floors
 from splicezoo.prediction.pieces import Strand
 from splicezoo.prediction.scan import Scanner
+from splicezoo.prediction.settings import check_bounds
 from splicezoo.prediction.sweep import Sweep
 from splicezoo.zoo.model import Model
 
@@ -31,6 +32,9 @@ class GeneSettings:
     code: GeneticCode
     intron_len: tuple[int, int] | None = None
     skip_masked: bool = False
+
+    def __post_init__(self) -> None:
+        check_bounds(self.intron_len)
 
 
 class _Placed(NamedTuple):

@@ -59,7 +59,7 @@ class Calls:
 
     def _at(self, kind: int, positions: Positions) -> Doubles:
         own = self._events.types == kind
-        return self._posterior[own][np.searchsorted(self._events.positions[own], positions)]
+        return np.asarray(self._posterior[own][np.searchsorted(self._events.positions[own], positions)])
 
 
 def _favouring(scan: Scan, calibration: Calibration, trusted: Positions) -> Scan:

@@ -95,7 +95,8 @@ class Adaptation:
                 course = stretch_course(
                     design, [StretchPool(calls.labelled())], [StretchPool(checked.labelled())], [1.0]
                 )
-                fit = trainer.fit(course, self._seed + len(self._signals), self._progress)
+                # The held-out labels are the last weights' own calls, so the loss on them would favour those.
+                fit = trainer.fit(course, self._seed + len(self._signals), self._progress, keep_last=True)
                 calibration = replace(calibration, intron_lengths=IntronLengths.learn(np.diff(calls.positives)[:, 0]))
                 before, checked = checked, call(held_out, calibration)
                 if self._read(checked, before, calibration).beats(self._signals[kept], first=not kept):

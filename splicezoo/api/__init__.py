@@ -1,0 +1,1 @@
+"""The functions behind `import splicezoo`, on which the commands are built."""

@@ -1,0 +1,83 @@
+"""Comparing families with each other, and predictions with an annotation."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Unpack
+
+import pandas as pd
+
+from splicezoo.api.settings import Running, running
+from splicezoo.errors import SpliceZooError
+from splicezoo.evaluation.compare import compare_with
+from splicezoo.files import PathLike
+from splicezoo.genome.annotated import read_annotated_genome
+from splicezoo.genome.regions import read_regions
+from splicezoo.zoo.offers import GenomeFiles
+from splicezoo.zoo.registry import discover
+
+
+def evaluate(
+    families: str | Iterable[str] | None = None,
+    datasets: PathLike | Iterable[PathLike] = (),
+    *,
+    genome: PathLike | None = None,
+    annotation: PathLike | None = None,
+    exclude: PathLike | None = None,
+    protocol: Literal["standard", "paper"] = "standard",
+    sweeps: Mapping[str, Sequence[Any]] | None = None,
+    folds: int = 10,
+    first_folds: int | None = None,
+    epochs: int | None = None,
+    out: PathLike = "splicezoo-run",
+    seed: int = 0,
+    force: bool = False,
+    on_leaderboard: Callable[[pd.DataFrame], None] | None = None,
+    **keywords: Unpack[Running],
+) -> pd.DataFrame:
+    """Cross-validate these families, or all, fill the run folder `out`, and return the leaderboard.
+
+    `on_leaderboard` gets it before the winners are refitted. Its `attrs["models"]` then lists their files.
+    """
+    from splicezoo.evaluation.configurations import configurations
+    from splicezoo.evaluation.data import Protocol, locate
+    from splicezoo.evaluation.run import Evaluation
+
+    if protocol not in ("standard", "paper") or folds < 2:
+        raise SpliceZooError("the protocol is standard or paper, and there are 2 folds or more")
+    registry, paper = discover(), protocol == "paper"
+    names = dict.fromkeys([families] if isinstance(families, str) else families or registry.families)
+    rows = configurations(map(registry.family, names), sweeps or {}, paper, epochs)
+    named = [datasets] if isinstance(datasets, str | os.PathLike) else list(datasets)
+    with running(keywords) as (hardware, progress):
+        data = [locate(name, progress) for name in dict.fromkeys(named or ["example"] * (genome is None))]
+        if genome is not None:
+            data.insert(0, GenomeFiles(genome, annotation, exclude))
+        elif annotation or (exclude and not isinstance(data[0], GenomeFiles)):
+            raise SpliceZooError("an annotation and excluded regions need a genome; window files have no coordinates")
+        elif exclude and isinstance(data[0], GenomeFiles):
+            data[0] = data[0]._replace(exclude=exclude)
+        evaluation = Evaluation(rows, data, Protocol(paper, folds, seed), Path(out), force, progress)
+        for failure in registry.failures:
+            progress.note(failure)
+        board = evaluation.compare(hardware, first_folds)
+        progress.finish()
+        if on_leaderboard:
+            on_leaderboard(board)
+        board.attrs["models"] = evaluation.export_winners(hardware)
+    return board
+
+
+def compare(
+    predictions: PathLike,
+    annotation: PathLike,
+    genome: PathLike,
+    *,
+    regions: PathLike | None = None,
+    **keywords: Unpack[Running],
+) -> dict[str, Any]:
+    """What `splicezoo compare --json` prints."""
+    with running(keywords) as (_, progress):
+        annotated = read_annotated_genome(genome, annotation, progress)
+        wanted = read_regions(regions, annotated.lengths, progress) if regions else None
+        return compare_with(predictions, annotated, wanted, progress)

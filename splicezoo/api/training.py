@@ -1,0 +1,85 @@
+"""Making a model, with an annotation or without."""
+
+from typing import Unpack
+
+from splicezoo.api.settings import Running, running
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike, check_output, read_text
+from splicezoo.genome.annotated import read_annotated_genome
+from splicezoo.genome.fasta import Genome, GenomeSource
+from splicezoo.genome.junctions import read_junctions
+from splicezoo.genome.regions import read_regions
+from splicezoo.training.adaptation.rounds import Adaptation
+from splicezoo.training.on_genomes import train_on_genomes
+from splicezoo.training.plan import Plan
+from splicezoo.training.source import Source
+from splicezoo.zoo.bundled import DEFAULT_MODEL
+from splicezoo.zoo.engine import start_keras
+from splicezoo.zoo.family import Options
+from splicezoo.zoo.model import Model, load_model, open_model_file
+from splicezoo.zoo.registry import discover
+from splicezoo.zoo.scoring import Design
+
+DEFAULT_FAMILY = "scanner"
+
+
+def train(
+    genome: PathLike,
+    annotation: PathLike | None,
+    output: PathLike,
+    *,
+    family: str | None = None,
+    options: Options | None = None,
+    start: Model | PathLike | None = None,
+    exclude: PathLike | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    force: bool = False,
+    **keywords: Unpack[Running],
+) -> Model:
+    """Train a family from random weights, or tune the `start` model. Its accuracy is in `card.metrics`."""
+    parent = None if start is None else load_model(start)
+    design = _design(parent, family, options or {})
+    check_output(output, [genome, annotation, exclude, parent.path if parent else None], replace=force)
+    with running(keywords) as (hardware, progress):
+        annotated = read_annotated_genome(genome, annotation, progress)
+        source = Source.of(annotated, read_regions(exclude, annotated.lengths, progress) if exclude else {}, parent)
+        gpu = start_keras(hardware)
+        progress.note(
+            f"Training {design.family.name} on {len(source.intron_lengths):,} introns. Device: {gpu or 'CPU'}"
+        )
+        plan = Plan.usual(design, epochs, parent, seed, hardware.threads)
+        train_on_genomes(plan, [source], progress=progress).save(output)
+    return open_model_file(output)
+
+
+def adapt(
+    genome: GenomeSource,
+    output: PathLike,
+    *,
+    start: Model | PathLike = DEFAULT_MODEL,
+    junctions: PathLike | None = None,
+    exclude: PathLike | None = None,
+    seed: int = 0,
+    force: bool = False,
+    **keywords: Unpack[Running],
+) -> Model:
+    """Train `start` on its own soundest calls. What came of it is in `card.training["adaptation"]`."""
+    parent = load_model(start)
+    check_output(output, [genome, junctions, exclude, parent.path], replace=force)
+    with running(keywords) as (hardware, progress), Genome(genome) as sequences:
+        excluded, given = read_regions(exclude, sequences.lengths, progress) if exclude else {}, []
+        if junctions:
+            with read_text(junctions) as handle:
+                given = list(read_junctions(handle, junctions, sequences, progress).owners)
+        Adaptation(sequences, parent, excluded, given, seed, progress).run(hardware).save(output)
+    return open_model_file(output)
+
+
+def _design(parent: Model | None, family: str | None, options: Options) -> Design:
+    if parent is None:
+        chosen = discover().family(family or DEFAULT_FAMILY)
+        return Design(chosen, chosen.configure(options))
+    if family not in (None, parent.card.family) or not options.items() <= parent.card.options.items():
+        raise SpliceZooError(f"tuning keeps the {parent.card.family} network of {parent.name}; give no family or depth")
+    return Design(parent.design.family, parent.design.options)

@@ -1,0 +1,89 @@
+"""A picture of small regions: the sites' scores, the introns, and the annotation."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.files import PathLike
+from splicezoo.formats.pictures import new_figure
+from splicezoo.genome.annotation import Transcript
+from splicezoo.genome.candidates import ACCEPTOR, DONOR
+from splicezoo.genome.features import INTRON, KIND_NAMES, FeatureRows, site_offsets
+from splicezoo.genome.regions import Regions
+
+MAX_REGIONS, MAX_BASES = 6, 250_000
+_MAX_LANES = 15
+_COLOURS = {DONOR: "#0072B2", ACCEPTOR: "#D55E00", INTRON: "#555555"}
+
+
+def panels_of(regions: Regions) -> list[tuple[str, int, int]]:
+    panels = [(seqid, start, end) for seqid, spans in regions.items() for start, end in spans.tolist()]
+    if not 0 < len(panels) <= MAX_REGIONS or max(end - start for _, start, end in panels) > MAX_BASES:
+        raise SpliceZooError(
+            f"--plot draws up to {MAX_REGIONS} regions of up to {MAX_BASES:,} nt; "
+            "choose some, as in --regions chr1:1-20000"
+        )
+    return panels
+
+
+def write_plot(
+    panels: list[tuple[str, int, int]],
+    rows: Mapping[str, FeatureRows],
+    transcripts: Mapping[str, Sequence[Transcript]] | None,
+    path: PathLike,
+) -> None:
+    with new_figure(path) as figure:
+        figure.set_size_inches(11, (2.8 if transcripts is None else 4.2) * len(panels))
+        for (seqid, start, end), part in zip(panels, figure.subfigures(len(panels), squeeze=False)[:, 0], strict=True):
+            axes = part.subplots(
+                1 if transcripts is None else 2,
+                sharex=True,
+                squeeze=False,
+                height_ratios=[2, 1][: 1 + (transcripts is not None)],
+            )[:, 0]
+            _draw_scores(axes[0], rows[seqid])
+            if transcripts is not None:
+                _draw_genes(
+                    axes[1],
+                    [t for t in transcripts.get(seqid, ()) if t.exons[0][0] < end and t.exons[-1][1] > start],
+                    (end - start) / 12,
+                )
+            axes[-1].set(xlim=(start, end), xlabel=seqid)
+            axes[-1].xaxis.set_major_formatter("{x:,.0f}")
+
+
+def _draw_scores(axes: Any, rows: FeatureRows) -> None:
+    heights = np.where(rows["minus"], -1, 1) * rows["probability"]
+    for kind in (DONOR, ACCEPTOR):
+        own = rows["kind"] == kind
+        axes.vlines(site_offsets(rows[own]), 0, heights[own], _COLOURS[kind], lw=1.2, label=KIND_NAMES[kind])
+    introns, turn = rows["kind"] == INTRON, np.linspace(0, np.pi, 30)[:, None]
+    x = rows["start"][introns] + rows["length"][introns] * (1 - np.cos(turn)) / 2
+    for arc in axes.plot(x, heights[introns] * np.sin(turn), c=_COLOURS[INTRON], lw=0.8)[:1]:
+        arc.set_label("intron")
+    axes.axhline(0, color="k", lw=0.5)
+    axes.set(
+        ylim=(-1.05, 1.05),
+        yticks=[-1, -0.5, 0, 0.5, 1],
+        yticklabels=[1, 0.5, 0, 0.5, 1],
+        ylabel="Probability\n(minus strand below)",
+    )
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=3)
+
+
+def _draw_genes(axes: Any, transcripts: list[Transcript], room: float) -> None:
+    ends: list[float] = []
+    for transcript in sorted(transcripts, key=lambda one: one.exons):
+        start, end = transcript.exons[0][0], transcript.exons[-1][1]
+        lane = next((lane for lane, taken in enumerate(ends) if taken < start), len(ends))
+        if lane < _MAX_LANES:
+            ends[lane : lane + 1] = [end + room]
+            axes.hlines(lane, start, end, "k", lw=0.6)
+            for spans, height in ((transcript.exons, 0.35), (transcript.cds, 0.7)):
+                axes.broken_barh(
+                    [(first, last - first) for first, last in spans], (lane - height / 2, height), color="#33475b", lw=0
+                )
+            axes.text(end, lane, f" {transcript.gene} ({transcript.strand})", va="center", fontsize=7, clip_on=True)
+    axes.set(ylim=(max(len(ends), 4) - 0.4, -0.6), yticks=[], ylabel="Annotation")

@@ -1,0 +1,47 @@
+"""A variant as a change of sequence, the same however it was spelled."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from splicezoo.genome.bases import Bases
+from splicezoo.genome.fasta import Genome
+
+MAX_CHANGE = 1_000
+"""The most bases that an allele, or the repeat in which an indel could lie, may span."""
+
+
+class Change(NamedTuple):
+    """The reference's bases from `start` to `end` become `inserted`. An indel lies as far left as it can."""
+
+    seqid: str
+    start: int
+    end: int
+    inserted: bytes
+    """Base codes."""
+    slack: int = 0
+    """How far to the right an indel could move in its repeat."""
+
+    @property
+    def growth(self) -> int:
+        return len(self.inserted) - (self.end - self.start)
+
+    @property
+    def size(self) -> int:
+        return max(self.end - self.start, len(self.inserted)) + self.slack
+
+
+def normalised(genome: Genome, seqid: str, start: int, ref: Bases, alt: Bases) -> Change:
+    reach = 0 if len(ref) == len(alt) else MAX_CHANGE + 1
+    left, end = max(start - reach, 0), start + len(ref)
+    before = genome.fetch(seqid, left, min(end + reach, genome.lengths[seqid]))
+    after = np.concatenate([before[: start - left], alt, before[end - left :]])
+    shorter = min(len(before), len(after))
+    prefix, suffix = _common(before[:shorter], after[:shorter]), _common(before[::-1][:shorter], after[::-1][:shorter])
+    kept = min(prefix, shorter - suffix)
+    inserted = after[kept : len(after) - suffix].tobytes()
+    return Change(seqid, left + kept, left + len(before) - suffix, inserted, prefix - kept)
+
+
+def _common(first: Bases, second: Bases) -> int:
+    return int(np.append(first != second, True).argmax())

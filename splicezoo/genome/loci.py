@@ -1,0 +1,46 @@
+"""An annotation's genes, to look up by position."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from splicezoo.genome.annotation import Span, Transcript
+from splicezoo.genome.bases import Positions
+from splicezoo.genome.candidates import ACCEPTOR, DONOR
+from splicezoo.genome.intervals import as_intervals
+
+
+class Locus(NamedTuple):
+    name: str
+    minus: bool
+    sites: Mapping[int, Positions]
+    """For each kind, the offsets of all its isoforms."""
+
+
+class Loci:
+    def __init__(self, transcripts: Mapping[str, Iterable[Transcript]]) -> None:
+        self._index = {contig: _index(some) for contig, some in transcripts.items()}
+
+    def at(self, contig: str, start: int, end: int) -> list[Locus]:
+        """Those with a transcript that overlaps the span. An empty span lies between two bases."""
+        if contig not in self._index:
+            return []
+        spans, reach, loci = self._index[contig]
+        near = range(np.searchsorted(reach, start, "right"), np.searchsorted(spans[:, 0], end))
+        return list({id(loci[row]): loci[row] for row in near if spans[row, 1] > start}.values())
+
+
+def _index(transcripts: Iterable[Transcript]) -> tuple[Positions, Positions, list[Locus]]:
+    """Each transcript's span, the furthest end so far, and its gene, in order of their starts."""
+    stranded = sorted((t for t in transcripts if t.strand in ("+", "-")), key=lambda t: t.exons[0])
+    introns: dict[tuple[str, str], list[Span]] = defaultdict(list)
+    for transcript in stranded:
+        introns[transcript.gene, transcript.strand] += [span for span, left_out in transcript.gaps() if not left_out]
+    loci = {}
+    for (name, strand), spans in introns.items():
+        donors, acceptors = as_intervals(spans).T[:: 1 if strand == "+" else -1]
+        loci[name, strand] = Locus(name, strand == "-", {DONOR: np.unique(donors), ACCEPTOR: np.unique(acceptors)})
+    extents = as_intervals([(t.exons[0][0], t.exons[-1][1]) for t in stranded])
+    return np.asfortranarray(extents), np.maximum.accumulate(extents[:, 1]), [loci[t.gene, t.strand] for t in stranded]

@@ -1,0 +1,1 @@
+"""What a change of sequence does to the sites near it."""

@@ -1,0 +1,114 @@
+"""Scoring the sites around changes, with and without each.
+
+A dense network's scores depend on the phase of its grid, which an indel shifts for all that follows it. So the
+changed sequence is scored twice, lined up with the reference on the left and on the right, and at several phases.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from splicezoo.genome.bases import Bases, N, reverse_complement
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIF_LEAD, motif_starts
+from splicezoo.genome.changes import Change
+from splicezoo.genome.fasta import Genome
+from splicezoo.prediction.scan import Scanner
+from splicezoo.zoo.calibration import Calibration, Doubles
+from splicezoo.zoo.family import Junctions
+
+NO_SITE = -50.0
+_INDEL_PHASES = 3
+
+
+class Question(NamedTuple):
+    change: Change
+    minus: bool
+    first: int
+    last: int
+    """The junctions to score, both included, as offsets of the reference."""
+
+
+def log_odds_around(
+    genome: Genome, questions: Sequence[Question], scanner: Scanner, calibration: Calibration
+) -> list[Doubles]:
+    """For each, an array by sequence, kind and junction, with `NO_SITE` where there is no motif.
+
+    The sequences are the reference and the changed one, which for an indel comes lined up on the left and the right.
+    """
+    geometry = scanner.scorer.design.geometry
+    dense = scanner.scorer.design.dense is not None
+    # Little of a dense network's score comes from the outer half of its context, and none of that changes here.
+    flank = geometry.context // 2 if dense else geometry.context
+    by_shape = defaultdict(list)
+    for number, (change, _, first, last) in enumerate(questions):
+        width = ((last - first + 2 * flank) // geometry.grid + 2) * geometry.grid
+        phases = _INDEL_PHASES if change.growth and dense else 1
+        for phase in range(phases):
+            start = (first - flank) // geometry.grid * geometry.grid + phase * (
+                geometry.grid // phases + 1
+            ) % geometry.grid
+            by_shape[width].append((number, start, 1 / phases))
+    chunks = [
+        (width, rows[at : at + size])
+        for width, rows in by_shape.items()
+        for size in [max(scanner.chunk // (2 * width), 1) if dense else 256]
+        for at in range(0, len(rows), size)
+    ]
+    answers = [np.zeros((3 if q.change.growth else 2, 2, q.last - q.first + 1)) for q in questions]
+    # The genome is read here, as its file serves one thread.
+    laid_out = [
+        [_sequences(genome, questions[n].change, start, width) for n, start, _ in rows] for width, rows in chunks
+    ]
+
+    def score(chunk: tuple[int, list[tuple[int, int, float]]], sequences: list[list[Bases]]) -> list[Doubles]:
+        return _score([(questions[number], start) for number, start, _ in chunk[1]], sequences, scanner, calibration)
+
+    for (_, rows), scored in zip(chunks, scanner.executor.map(score, chunks, laid_out), strict=True):
+        for (number, _, weight), values in zip(rows, scored, strict=True):
+            answers[number] += weight * values
+    return answers
+
+
+def _sequences(genome: Genome, change: Change, start: int, width: int) -> list[Bases]:
+    margin = abs(change.growth)
+    low, high = start - margin, start + width + margin
+    held = genome.fetch(change.seqid, max(low, 0), min(high, genome.lengths[change.seqid]))
+    bases = np.full(high - low, N, np.uint8)
+    bases[max(-low, 0) :][: len(held)] = held
+    changed = np.concatenate(
+        [bases[: change.start - low], np.frombuffer(change.inserted, np.uint8), bases[change.end - low :]]
+    )
+    shifts = (0, change.growth) if change.growth else (0,)
+    return [bases[margin : margin + width], *(changed[margin + shift : margin + shift + width] for shift in shifts)]
+
+
+def _score(
+    asked: list[tuple[Question, int]], sequences: list[list[Bases]], scanner: Scanner, calibration: Calibration
+) -> list[Doubles]:
+    width, counts = len(sequences[0][0]), list(map(len, sequences))
+    rows = np.stack(
+        [
+            reverse_complement(row) if q.minus else row
+            for (q, _), some in zip(asked, sequences, strict=True)
+            for row in some
+        ]
+    )
+    spans = [(width + at - q.last, width + at - q.first) if q.minus else (q.first - at, q.last - at) for q, at in asked]
+    firsts, lasts = np.repeat(spans, counts, axis=0).T
+    low, high, junctions = firsts.min() - 2, lasts.max() + 2, {}
+    for kind in (DONOR, ACCEPTOR):
+        row, column = np.nonzero(motif_starts(rows[:, low:high], kind, scanner.motifs))
+        offsets = column + low + MOTIF_LEAD[kind]
+        wanted = (firsts[row] <= offsets) & (offsets <= lasts[row])
+        junctions[kind] = Junctions(row[wanted], offsets[wanted])
+    logits = scanner.scorer.score_stretches(rows, junctions).logits
+    table = np.full((len(rows), 2, (lasts - firsts).max() + 1), NO_SITE)
+    for kind, (row, offsets) in junctions.items():
+        table[row, kind - DONOR, offsets - firsts[row]] = calibration.log_odds(kind, logits[kind])
+    parts = np.split(table, np.cumsum(counts)[:-1])
+    return [
+        part[..., : q.last - q.first + 1][..., :: -1 if q.minus else 1]
+        for (q, _), part in zip(asked, parts, strict=True)
+    ]

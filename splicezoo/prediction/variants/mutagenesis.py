@@ -1,0 +1,103 @@
+"""The effect on one site of every substitution around it."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from splicezoo.errors import SpliceZooError
+from splicezoo.genome.bases import N, decode, reverse_complement
+from splicezoo.genome.candidates import CLASS_NAMES, DONOR
+from splicezoo.genome.changes import Change
+from splicezoo.genome.fasta import Genome
+from splicezoo.genome.names import match_names
+from splicezoo.prediction.variants.haplotypes import Question
+from splicezoo.prediction.variants.probabilities import SiteProbabilities
+from splicezoo.progress import Progress
+
+COLUMNS = ("seqid", "pos", "distance", "ref", "alt", "probability", "delta", "delta_log_odds")
+_SITE = re.compile(r"(.+?)[:\s]+(\d[\d,]{0,20})(?:[:\s(]*([-+])\)?)?(?:[:\s]+(donor|acceptor|d|a))?", re.IGNORECASE)
+_NEARBY = 10
+_NEVER = 1e-12
+
+
+class Site(NamedTuple):
+    seqid: str
+    offset: int
+    minus: bool
+    kind: int
+    probability: float
+
+    def __str__(self) -> str:
+        return f"{self.seqid}:{self.offset}:{'+-'[self.minus]}:{CLASS_NAMES[self.kind]}"
+
+
+def parse_site(text: str, genome: Genome, progress: Progress) -> tuple[str, int, str | None, str | None]:
+    if not (match := _SITE.fullmatch(text.strip())):
+        raise SpliceZooError(
+            f"{text!r} is no site; give NAME:OFFSET, or NAME:OFFSET:STRAND:KIND as in chr1:1500:+:donor"
+        )
+    seqid, offset = match_names([match[1]], genome, text, progress)[match[1]], int(match[2].replace(",", ""))
+    if offset > genome.lengths[seqid]:
+        raise SpliceZooError(f"{text}: {seqid} has only {genome.lengths[seqid]:,} nt")
+    return seqid, offset, match[3], match[4]
+
+
+def find_site(sites: SiteProbabilities, seqid: str, offset: int, strand: str | None, kind: str | None) -> Site:
+    """The likeliest candidate at that junction. If there is none, the error names the likeliest nearby."""
+    questions = [
+        Question(Change(seqid, offset, offset, b""), minus, offset - _NEARBY, offset + _NEARBY)
+        for minus in (False, True)
+    ]
+    found = [
+        Site(seqid, question.first + int(column), question.minus, DONOR + int(row), float(answer[0, row, column]))
+        for question, answer in zip(questions, sites.around(questions), strict=True)
+        for row, column in np.argwhere(answer[0] > _NEVER**1.5)
+        if strand in (None, "+-"[question.minus]) and CLASS_NAMES[DONOR + row].startswith((kind or "").lower())
+    ]
+    found.sort(key=lambda site: (site.offset != offset, -site.probability))
+    if not found or found[0].offset != offset:
+        near = f"; the likeliest nearby is {found[0]} ({found[0].probability:.2g})" if found else ""
+        raise SpliceZooError(
+            f"{seqid}:{offset} has no such splice motif. OFFSET counts the bases before the junction{near}"
+        )
+    return found[0]
+
+
+def substitutions(sites: SiteProbabilities, genome: Genome, site: Site, flank: int) -> list[tuple[object, ...]]:
+    """Rows of `COLUMNS`, from 5' to 3'. Bases are those of the site's strand, and `distance` skips zero."""
+    first, last = max(site.offset - flank, 0), min(site.offset + flank, genome.lengths[site.seqid])
+    bases = genome.fetch(site.seqid, first, last)
+    step = -1 if site.minus else 1
+    changes = [
+        Change(site.seqid, at, at + 1, bytes([alt]))
+        for at, ref in list(enumerate(bases.tolist(), first))[::step]
+        for alt in range(N)[::step]
+        if alt != ref
+    ]
+    answers = sites.around(
+        [Question(change, site.minus, site.offset - flank, site.offset + flank) for change in changes]
+    )
+    rows: list[tuple[object, ...]] = []
+    for change, answer in zip(changes, answers, strict=True):
+        before, after = answer[:, site.kind - DONOR, flank]
+        pair = np.array([bases[change.start - first], change.inserted[0]], np.uint8)
+        ref, alt = list(decode(reverse_complement(pair)[::-1] if site.minus else pair))
+        distance = step * (change.start - site.offset + (change.start >= site.offset))
+        odds = np.diff(
+            np.log(np.clip([before, after], _NEVER, 1 - _NEVER) / (1 - np.clip([before, after], 0, 1 - _NEVER)))
+        )[0]
+        in_motif = distance in ((1, 2) if site.kind == DONOR else (-2, -1)) and after < _NEVER
+        rows.append(
+            (
+                site.seqid,
+                change.start + 1,
+                distance,
+                ref,
+                alt,
+                float(after),
+                float(after - before),
+                -np.inf if in_motif else float(odds),
+            )
+        )
+    return rows
