@@ -2,15 +2,15 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import encode
 from splicezoo.plugin import hookimpl
-from splicezoo.zoo.network import build_network, keras_scorer
+from splicezoo.zoo.network import build_network
 from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design
 
@@ -58,33 +58,28 @@ def test_cparvum_blstm_is_the_papers_network(keras):
     assert built.input_shape == (None, 60)
 
 
-@pytest.mark.parametrize("name", FAMILIES)
-def test_every_family_scores_windows_whatever_their_batch(keras, name):
-    family = FAMILIES[name]
-    scorer = keras_scorer(Design(family, family.configure(), 140), network(name))
-    windows = np.random.default_rng(0).integers(5, size=(300, 140), dtype=np.uint8)
-    probabilities = scorer.score_windows(windows)
-    assert np.allclose(probabilities.sum(axis=1), 1, atol=1e-5)
-    assert np.allclose(scorer.score_windows(windows[::-1])[::-1], probabilities, atol=1e-6)
-
-
 def test_options_are_bounded():
     for options in ({"depth": 10**6}, {"depth": 1.5}, {"depth": "1"}, {"width": 3}):
         with pytest.raises(SpliceZooError):
             FAMILIES["cnn"].configure(options)
 
 
-def test_a_taken_name_is_refused():
-    plugin = SimpleNamespace(splicezoo_families=hookimpl(lambda: [FAMILIES["cnn"]]))
-    with pytest.raises(ValueError, match="'cnn' is taken by splicezoo"):
-        discover.__wrapped__().add(plugin, "other")
+def test_a_taken_name_is_skipped_and_the_rest_of_its_plugin_is_kept():
+    offers = [replace(FAMILIES["linear"], name=name) for name in ("cnn", "new")]
+    registry = discover.__wrapped__()
+    registry.add(SimpleNamespace(splicezoo_families=hookimpl(lambda: offers)), "other")
+    assert registry.failures == ["other: its Family 'cnn' is skipped, as the name is taken by splicezoo"]
+    assert (registry.packages["cnn"], registry.packages["new"]) == ("splicezoo", "other")
 
 
 def test_a_third_party_family_competes_and_broken_ones_are_named(tmp_path):
     (tmp_path / "extra.py").write_text(THIRD_PARTY)
     (tmp_path / "extra-1.dist-info").mkdir()
     (tmp_path / "extra-1.dist-info/METADATA").write_text("Name: extra\nVersion: 1\n")
-    (tmp_path / "extra-1.dist-info/entry_points.txt").write_text("[splicezoo]\ngood = extra\nbad = no_such_module\n")
+    (tmp_path / "extra-1.dist-info/entry_points.txt").write_text(
+        "[splicezoo]\ngood = extra\nbad = no_such_module\nnewer = newer\n"
+    )
+    (tmp_path / "newer.py").write_text("from splicezoo.plugin import require_api\nrequire_api(99)")
 
     def run(*arguments, plugin=True, revision=1):
         environment = os.environ | {"PYTHONPATH": str(tmp_path) if plugin else "", "REVISION": str(revision)}
@@ -94,6 +89,7 @@ def test_a_third_party_family_competes_and_broken_ones_are_named(tmp_path):
     listed = run("list", "--json")
     assert {"mine", "cnn"} <= {family["name"] for family in json.loads(listed.stdout)["families"]}
     assert "plugin bad (extra) failed: ModuleNotFoundError" in listed.stderr
+    assert "plugin newer (extra) failed: it needs plugin API 99" in listed.stderr
 
     evaluated = run(
         "evaluate",

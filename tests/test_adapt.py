@@ -1,0 +1,102 @@
+import h5py
+import numpy as np
+import pytest
+
+import splicezoo as api
+from splicezoo.datasets import example
+from splicezoo.datasets.labels import Block, LabelledGenome
+from splicezoo.genome.bases import decode
+from splicezoo.genome.candidates import ACCEPTOR, DONOR
+from splicezoo.genome.fasta import Genome
+from splicezoo.genome.junctions import Junction
+from splicezoo.genome.orfs import STOP_CODONS, codon_starts
+from splicezoo.training.adaptation import rounds
+from splicezoo.training.adaptation.sample import Sampler
+from splicezoo.training.adaptation.signals import Signals
+from splicezoo.training.stretch_noise import shift_gc_content, shorten_introns
+from splicezoo.zoo.family import FRAME0
+
+
+def weights(path):
+    arrays = []
+    with h5py.File(path) as file:
+        file.visititems(lambda _, item: arrays.append(item[()].tobytes()) if isinstance(item, h5py.Dataset) else None)
+    return arrays
+
+
+@pytest.fixture(scope="module")
+def stranger(fly):
+    """The example as a species of its own: its introns start GTTTCA, which no bundled model has seen."""
+    [(name, bases)] = fly.contigs.items()
+    letters, introns = list(decode(bases)), sorted(fly.introns(name))
+    for start, end, strand in introns:
+        at, motif = (start, "GTTTCA") if strand == "+" else (end - 6, "TGAAAC")
+        letters[at : at + 6] = motif
+    return {"a": "".join(letters)}, introns
+
+
+def recall(genome, model, introns):
+    called = api.predict(genome, model).query("kind == 'intron'")
+    return len(set(called[["start", "end", "strand"]].itertuples(index=False, name=None)) & set(introns)) / len(introns)
+
+
+def test_given_junctions_teach_the_others(splicezoo, write, stranger, monkeypatch, tmp_path):
+    (genome, introns), output = stranger, tmp_path / "mine.h5"
+    monkeypatch.setattr(rounds, "MAX_ROUNDS", 2)
+    junctions = write("j.bed", "".join(f"a {start} {end} j 0 {strand}\n" for start, end, strand in introns[::2]))
+    splicezoo("adapt", write("a.fa", f">a\n{genome['a']}\n"), "--junctions", junctions, "-o", output)
+    assert recall(genome, output, introns[1::2]) > recall(genome, "general", introns[1::2]) + 0.2
+    assert "model-labelled introns" in splicezoo("info", output).stdout
+
+
+def test_a_model_that_fits_or_a_short_genome_keeps_the_start(splicezoo, write, stranger, tmp_path):
+    for fasta in (
+        example.GENOME,
+        write("short.fa", f">a\n{stranger[0]['a'][400_000:500_000]}\n"),
+        write("n.fa", ">a\nNN\n"),
+    ):
+        assert "kept fly.h5" in splicezoo("adapt", fasta, "--from", "fly", "-o", tmp_path / "m.h5", "--force").stderr
+        assert weights(tmp_path / "m.h5") == weights(api.load_model("fly").path)
+
+
+def test_a_window_model_is_refused(splicezoo, cnn_model, tmp_path):
+    assert "tracks" in splicezoo("adapt", example.GENOME, "--from", cnn_model, "-o", tmp_path / "m.h5", status=1).stderr
+
+
+def test_samples_avoid_what_is_excluded_or_held_out_and_place_junctions(stranger):
+    genome, introns = stranger
+    with Genome(genome) as sequences:
+        sampler = Sampler(sequences, {"a": np.array([[0, 300_000]])}, [Junction("a", *one) for one in introns], 96, 0)
+        sample = sampler.training()
+    covered = np.zeros(len(genome["a"]), int)
+    for _, start, end in sample.blocks + sampler.held_out.blocks:
+        covered[start:end] += 1
+    assert (covered == np.repeat([0, 1], [300_000, 700_000])).all()
+    assert {decode(sample.pack.bases[donor : donor + 6]) for donor in sample.trusted[:, 0]} == {"GTTTCA"}
+
+
+def test_drift_is_not_taken_for_gain():
+    start = Signals(1000, 10_000, 400, 0.85, 1.0, None)
+    assert not start._replace(open_frames=10_400, introns=920).beats(start, first=True)
+    assert not start._replace(introns=2000, agreement=0.5).beats(start, first=False)
+    assert start._replace(open_frames=10_400, introns=1100).beats(start, first=True)
+
+
+@pytest.mark.parametrize("disguise", [shift_gc_content, shorten_introns])
+def test_a_disguised_stretch_keeps_its_labels_true(fly, disguise):
+    def coding_stops(stretch):
+        stops = np.flatnonzero(codon_starts(stretch.bases, STOP_CODONS))
+        return ((stretch.states_at(stops) & stretch.states_at(stops + 2)) >> FRAME0 == 1 << stops % 3).sum()
+
+    def motifs(stretch):
+        return [
+            decode(stretch.bases[at - lead : at - lead + 2])
+            for kind, lead in ((DONOR, 0), (ACCEPTOR, 2))
+            for at in stretch.sites[kind]
+        ]
+
+    rng = np.random.default_rng(0)
+    for stretch in LabelledGenome(fly).stretches([Block(next(iter(fly.contigs)), 400_000, 600_000)]) * 3:
+        changed = disguise(stretch, rng)
+        assert decode(changed.bases) != decode(stretch.bases)
+        assert motifs(changed) == motifs(stretch) and coding_stops(changed) == coding_stops(stretch)

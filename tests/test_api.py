@@ -1,0 +1,130 @@
+import inspect
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
+
+import splicezoo as api
+from splicezoo import plugin
+from splicezoo.cli import main
+from splicezoo.zoo import hooks
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+
+
+def test_predict_and_score_give_what_the_command_writes(splicezoo, write, letters):
+    fasta = write("a.fa", f">a\n{letters}\n")
+    bed = pd.read_csv(io.StringIO(splicezoo("predict", fasta, "--format", "bed").stdout), sep="\t", header=None)
+    assert (
+        api.predict(fasta)[["seqid", "start", "end", "kind", "strand"]].to_numpy().tolist()
+        == bed[[0, 1, 2, 3, 5]].to_numpy().tolist()
+    )
+    sites = pd.read_csv(
+        io.StringIO(splicezoo("predict", fasta, "--format", "sites", "--min-score", 0).stdout), sep="\t"
+    )
+    scored = api.score({"a": SeqRecord(Seq(letters.lower()))})
+    pd.testing.assert_frame_equal(scored, sites, check_dtype=False, check_categorical=False, rtol=1e-4)
+
+
+def test_short_sequences_score_as_they_would_alone(letters, model):
+    loaded, sequences = api.load_model(model), ["", *(letters[100 * n :][: 7 * n] for n in range(1, 60))]
+    together = api.score(sequences, loaded)
+    for number in (20, 59):
+        alone = api.score(sequences[number], loaded)
+        np.testing.assert_allclose(together[together["seqid"] == number]["probability"], alone["probability"], 1e-4)
+    assert api.score([]).empty and api.score("NNNN").empty
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: api.score(["ACGT", "MELF"]), "sequence 1 is not DNA"),
+        (lambda: api.score("ACGT", "wrom"), "did you mean worm"),
+        (lambda: api.predict({"a": "ACGT"}, intron_len=(100, 70)), "intron_len"),
+        (lambda: api.predict({"a": "ACGT"}, min_score=35), "min_score"),
+        (lambda: api.predict({"a": "ACGT"}, threads=0), "threads"),
+        (lambda: api.evaluate("cnn", sweeps={"kernal": [3]}), "did you mean kernel"),
+    ],
+)
+def test_bad_arguments(call, message):
+    with pytest.raises(api.SpliceZooError, match=message):
+        call()
+
+
+def test_the_pages_examples_run_silently_in_a_script_without_a_main_guard(splicezoo, tmp_path):
+    splicezoo("example", tmp_path)
+    (tmp_path / "script.py").write_text("\n".join(blocks("api.md", "python")))
+    result = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+    assert (tmp_path / "run" / "best.h5").exists()
+
+
+def test_the_tutorial_leads_to_a_row_on_the_leaderboard(tmp_path, monkeypatch):
+    family, offers, test = blocks("plugins.md", "python")
+    assert len(family.splitlines()) < 30
+    for name, content in (
+        ("pyproject.toml", blocks("plugins.md", "toml")[0]),
+        ("my_mlp.py", family + offers),
+        ("test_it.py", test),
+    ):
+        (tmp_path / name).write_text(content)
+    install, *commands = blocks("plugins.md", "sh")[0].splitlines()
+    assert install.startswith("pip install")
+    subprocess.run(
+        [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--target", "site", "."], cwd=tmp_path, check=True
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+
+    def run(command):
+        return subprocess.run(
+            [sys.executable, "-m", *command.split("#")[0].split()],
+            cwd=tmp_path,
+            check=True,
+            capture_output=True,
+            text=True,
+        ).stdout
+
+    for command in [*commands, "pytest test_it.py"]:
+        run(command)
+    assert pd.read_csv(tmp_path / "splicezoo-run" / "leaderboard.csv").set_index("family")["accuracy"]["mlp"] > 0.7
+    assert re.search(r"Models: .*my-species\nDatasets: .*my-sites", run("splicezoo list"))
+
+
+def test_the_references_name_everything():
+    page = (DOCS / "api.md").read_text()
+    for name in api.__all__:
+        assert f"`{name}" in page
+        for parameter in inspect.signature(getattr(api, name)).parameters if name.islower() else ():
+            assert parameter in page or parameter == "keywords", (name, parameter)
+    page = (DOCS / "plugins.md").read_text()
+    for name in [*plugin.__all__, *(name for name in dir(hooks) if name.startswith("splicezoo_"))]:
+        assert re.search(rf"\b{name}\b", page), name
+
+
+@pytest.mark.parametrize("command", ["", *main.commands])
+def test_every_help_has_an_example(splicezoo, command):
+    assert f"Example: splicezoo {command}" in splicezoo(*command.split(), "--help").stdout
+
+
+def test_a_shell_completes_commands_and_names(monkeypatch):
+    def complete(words):
+        variables = {"_SPLICEZOO_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+        return subprocess.run(
+            [sys.executable, "-m", "splicezoo"], env=variables, capture_output=True, text=True
+        ).stdout.split()
+
+    assert complete("splicezoo pre") == ["plain,predict"]
+    assert complete("splicezoo predict --model wo") == ["plain,worm"]
+    assert complete("splicezoo evaluate --family res") == ["plain,resnet"]
+    assert complete("splicezoo predict gen") == ["file,gen"]

@@ -1,0 +1,233 @@
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import splicezoo as api
+from splicezoo.datasets import example
+from splicezoo.genome.bases import decode, encode
+from splicezoo.genome.changes import normalised
+from splicezoo.genome.fasta import Genome
+
+HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
+SCORES = ["DS_AG", "DS_AL", "DS_DG", "DS_DL"]
+
+
+@pytest.fixture(scope="module")
+def genome(fly):
+    return {"a": decode(next(iter(fly.contigs.values())))[400_000:520_000]}
+
+
+@pytest.fixture(scope="module")
+def fasta(genome, tmp_path_factory):
+    path = tmp_path_factory.mktemp("variants") / "genome.fa"
+    path.write_text(f">a\n{genome['a']}\n")
+    return path
+
+
+@pytest.fixture(scope="module")
+def sites(genome):
+    """Each with the 0-based first base of its dinucleotide, and the exon base at its junction counted from 1."""
+    table = api.score(genome, min_score=0.6)
+    exon_first = (table["kind"] == "donor") == (table["strand"] == "+")
+    return table.assign(start=table["offset"] - 2 * ~exon_first, exon_base=table["offset"] + ~exon_first)
+
+
+@pytest.fixture
+def effects(write, genome):
+    def effects(changes, sequences=genome, **keywords):
+        """From (0-based start, length of REF, ALT)."""
+        rows = [
+            f"a\t{at + 1}\t{n}\t{sequences['a'][at : at + size]}\t{alt}\t.\t.\t.\n"
+            for n, (at, size, alt) in enumerate(changes)
+        ]
+        table = api.score_variants(sequences, write("in.vcf", HEADER + "".join(rows)), **keywords)
+        return table.assign(**{f"at_{name[3:]}": table["POS"] + table[f"DP_{name[3:]}"] for name in SCORES})
+
+    return effects
+
+
+def on_own_strand(table, sites):
+    return table[table["STRAND"].to_numpy() == sites["strand"].to_numpy().repeat(2)].reset_index(drop=True)
+
+
+def pick(table, prefix, sites, change):
+    return np.where(sites["kind"] == "donor", table[f"{prefix}_D{change}"], table[f"{prefix}_A{change}"])
+
+
+def test_breaking_a_motif_is_a_loss_there_and_mending_it_a_gain(effects, genome, sites):
+    assert sites.groupby(["strand", "kind"]).size().min() > 5
+    letters = genome["a"]
+    broken = {at: "C" if letters[at] in "AG" else "A" for at in sites["start"]}
+    lost = on_own_strand(effects([(at, 1, broken[at]) for at in sites["start"]]), sites)
+    assert (pick(lost, "DS", sites, "L") > 0.5).all() and (pick(lost, "at", sites, "L") == sites["exon_base"]).all()
+    few = sites[sites["probability"] > 0.95][::4]
+    mutant = {
+        "a": "".join(
+            broken[at] if at in set(few["start"]) else base
+            for at, base in enumerate(letters[: few["start"].max() + 2000])
+        )
+    }
+    gained = on_own_strand(effects([(at, 1, letters[at]) for at in few["start"]], mutant), few)
+    assert (pick(gained, "DS", few, "G") > 0.5).mean() > 0.8 and (
+        pick(gained, "at", few, "G") == few["exon_base"]
+    ).mean() > 0.9
+
+
+def test_deleting_a_site_is_a_loss_and_undoing_that_a_gain(effects, genome, sites):
+    few, letters = sites[sites["probability"] > 0.97][::3], genome["a"]
+    lost = on_own_strand(effects([(at - 7, 16, letters[at - 7]) for at in few["start"]]), few)
+    assert (pick(lost, "DS", few, "L") > 0.5).mean() > 0.9 and (pick(lost, "at", few, "L") == few["exon_base"]).all()
+    for row in few[:4].itertuples():
+        at = row.start - 7
+        mended = effects([(at, 1, letters[at : at + 16])], {"a": letters[: at + 1] + letters[at + 16 :]})
+        assert mended[mended["STRAND"] == row.strand][f"DS_{row.kind[0].upper()}G"].item() > 0.5
+
+
+def test_an_indel_that_only_moves_the_sites_scores_near_zero(effects, genome, sites):
+    """Deep in introns or between genes. The wide distance takes in real sites on both sides."""
+    letters, exons = genome["a"], np.concatenate([gene.exons for gene in api.find_genes(genome)])
+    places = [
+        at
+        for at in range(1000, len(letters) - 1000, 97)
+        if 120 < abs(sites["offset"] - at).min() < 300 and not ((exons[:, 0] - 50 < at) & (at < exons[:, 1] + 50)).any()
+    ]
+    changes = [(at, 1 + n % 5, letters[at]) if n % 5 else (at, 1, letters[at] + "CA") for n, at in enumerate(places)]
+    greatest = effects(changes, distance=300)[SCORES].max(axis=1)
+    assert len(places) > 20 and greatest.median() < 0.01 and greatest.quantile(0.95) < 0.1
+
+
+def test_one_haplotype_scores_the_same_however_it_is_spelled(effects, genome, sites, model):
+    letters = genome["a"]
+    at = next(at for site in sites["offset"] if (at := letters.find("TTTT", site - 30, site + 30)) > 0)
+    for spellings in (
+        [(at - 1, 2, letters[at - 1]), (at + 2, 2, "T"), (at - 3, 12, letters[at - 3 : at] + letters[at + 1 : at + 9])],
+        [(at, 1, "TT"), (at + 3, 1, "TT"), (at + 1, 2, "ttt")],
+        [(at + 1, 2, "GA"), (at, 4, "TGAT")],
+    ):
+        table = effects(spellings, model=model).filter(regex="DS|at_|STRAND")
+        assert table.notna().all(axis=None) and len(table.round(5).drop_duplicates()) == 2
+
+
+@given(
+    st.text("AC", min_size=12, max_size=12),
+    st.integers(0, 8),
+    st.integers(1, 4),
+    st.text("AC", min_size=1, max_size=5),
+    st.integers(0, 3),
+)
+def test_normalising_keeps_the_haplotype_and_forgets_the_spelling(letters, start, size, alt, padding):
+    haplotype, left = letters[:start] + alt + letters[start + size :], max(start - padding, 0)
+    with Genome({"a": letters}) as genome:
+        change = normalised(genome, "a", start, encode(letters[start : start + size]), encode(alt))
+        padded = normalised(genome, "a", left, encode(letters[left:]), encode(haplotype[left:]))
+    inserted = decode(np.frombuffer(change.inserted, np.uint8))
+    assert letters[: change.start] + inserted + letters[change.end :] == haplotype
+    assert change == padded or haplotype == letters
+
+
+def test_records_pass_through_and_every_allele_is_accounted_for(splicezoo, write, fasta, genome, tmp_path):
+    letters = genome["a"]
+    other = {"A": "C"}.get(letters[999], "A")
+    records = [
+        f"chrA\t1000\tx\t{letters[999]}\t{other},*,<DEL>,N,{letters[999]}]a:5]\t1.50\tPASS\tAF=0.1000;UNDECLARED\tGT\t0/1",
+        f"a\t1\t.\t{letters[0]}\t{letters[0]}GT\t.\t.\t.\tGT\t1/1",
+        f"a\t{len(letters)}\t.\t{letters[-1]}\t{letters[-1]}A\t.\t.\t.\tGT\t1/1",
+        f"a\t1000\t.\t{other}\tG\t.\t.\t.\tGT\t./.",
+        f"a\t5\t.\t{letters[4:2000]}\t{letters[4]}\t.\t.\t.\tGT\t./.",
+        "b\t5\t.\tA\tC\t.\t.\t.\tGT\t./.",
+    ]
+    clean = HEADER.replace("INFO", "INFO\tFORMAT\tsample 1") + "\n".join(records) + "\n"
+    result = splicezoo("variants", fasta, write("in.vcf", clean))
+    found = [line.split("\t") for line in result.stdout.splitlines() if line[0] != "#"]
+    assert [row[:7] + row[8:] for row in found] == [(r := line.split("\t"))[:7] + r[8:] for line in records]
+    assert found[0][7].startswith(f"AF=0.1000;UNDECLARED;SpliceZoo={other}|+|0.")
+    assert [row[7].partition("Skipped=")[2].split("|")[-1] for row in found] == [
+        "symbolic",
+        "",
+        "",
+        "ref_mismatch",
+        "too_long",
+        "unknown_contig",
+    ]
+    assert "Scored 3 alleles of 6 records" in result.stderr and "Skipped 2 (symbolic)" in result.stderr
+    assert result.stdout.count("sample 1") == 1 and "research" in result.stderr
+    for variant in ("\ufeffMy variants\r\n" + clean.replace("\n", "\r\n\r\n"), result.stdout):
+        assert splicezoo("variants", fasta, write("again.vcf", variant)).stdout == result.stdout
+    splicezoo("variants", fasta, tmp_path / "in.vcf", "-o", tmp_path / "out.vcf.gz")
+    packed = (tmp_path / "out.vcf.gz").read_bytes()
+    assert gzip.decompress(packed).decode() == result.stdout and packed[12:14] == b"BC"
+
+
+def test_an_annotation_gives_gene_strand_and_mask(effects, write, genome, sites):
+    site = sites[(sites["kind"] == "donor") & (sites["strand"] == "-")].iloc[0]
+    changes = [(site["start"], 1, "T"), (5, 1, {"A": "C"}.get(genome["a"][5], "A"))]
+    for shift, masked_loss in ((0, True), (1, False)):
+        rows = [
+            ("gene", -500, 90, "ID=g;Name=my%3Bgene"),
+            ("mRNA", -500, 90, "ID=t;Parent=g"),
+            ("exon", -500, -400, "Parent=t"),
+            ("exon", 1 + shift, 90, "Parent=t"),
+        ]
+        gff = write(
+            "a.gff3",
+            "".join(
+                f"a\tx\t{kind}\t{site['offset'] + a}\t{site['offset'] + b}\t.\t-\t.\t{names}\n"
+                for kind, a, b, names in rows
+            ),
+        )
+        table = effects(changes, annotation=gff, mask=True)
+        assert table[["SYMBOL", "STRAND", "REASON"]].fillna("").to_numpy().tolist() == [
+            ["my;gene", "-", ""],
+            ["", "", "no_gene"],
+        ]
+        assert (table["DS_DL"][0] > 0.5) == masked_loss
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no VCF header or record"),
+        (">a\nACGT\n", "arguments swapped"),
+        (HEADER + "a\tten\t.\tA\tC\n", "line 3"),
+        (HEADER + "b\t10\t.\tA\tC\n", "no sequence name in common"),
+        (HEADER + "".join(f"a\t{at}\t.\tAC\tC\n" for at in range(1, 40)), "another assembly"),
+    ],
+)
+def test_a_bad_vcf_writes_nothing(splicezoo, write, fasta, content, message):
+    result = splicezoo("variants", fasta, write("in.vcf", content), status=1)
+    assert message in result.stderr and not result.stdout
+
+
+def test_explain_blames_the_motif_on_either_strand(splicezoo, fasta, sites, model, tmp_path):
+    for site in sites.sort_values("probability").groupby(["strand", "kind"]).tail(1).itertuples():
+        name = f"a:{site.offset}:{site.strand}:{site.kind}"
+        result = splicezoo("explain", fasta, name, "--model", model, "--flank", 10, "--logo", tmp_path / "logo.png")
+        table = pd.read_csv(io.StringIO(result.stdout), sep="\t")
+        motif = table[table["distance"].isin([1, 2] if site.kind == "donor" else [-2, -1])]
+        assert len(table) == 60 and "".join(motif["ref"][::3]) == {"donor": "GT", "acceptor": "AG"}[site.kind]
+        assert (
+            set(motif["pos"]) == {site.start + 1, site.start + 2} and motif["delta"].min() == table["delta"].min() < 0
+        )
+    assert (tmp_path / "logo.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_explain_names_the_site_that_an_off_by_one_missed(splicezoo, fasta, sites):
+    site = sites[(sites["kind"] == "donor") & (sites["strand"] == "+")].iloc[0]
+    result = splicezoo("explain", fasta, f"a:{site['offset'] + 1}:+:donor", status=1)
+    assert f"nearby is a:{site['offset']}:+:donor" in result.stderr
+
+
+def test_a_small_region_is_plotted_beside_the_usual_output(splicezoo, fly, tmp_path):
+    region = ("--regions", f"{next(iter(fly.contigs))}:400,001-430,000")
+    plot = ("--plot", tmp_path / "plot.svg", "--annotation", example.ANNOTATION)
+    assert (
+        splicezoo("predict", example.GENOME, *region, *plot).stdout
+        == splicezoo("predict", example.GENOME, *region).stdout
+    )
+    assert all(word in (tmp_path / "plot.svg").read_text() for word in ("donor", "intron", "Annotation"))
+    assert "up to 250,000 nt" in splicezoo("predict", example.GENOME, *plot, status=1).stderr
