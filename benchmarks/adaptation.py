@@ -34,9 +34,10 @@ def adapted(folder: Path, start: str, *data: object) -> str:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("outsider", type=click.Path(exists=True, dir_okay=False))
-def main(data: Path, outsider: str) -> None:
+@click.argument("species", nargs=-1, type=click.Choice(UNSEEN))
+def main(data: Path, outsider: str, species: tuple[str, ...]) -> None:
     click.echo("| species | model | site AP | intron F1 | rounds kept | seconds |\n" + "|---" * 6 + "|")
-    for own in UNSEEN:
+    for own in species or UNSEEN:
         folder = data / "genomes" / SPECIES[own]
         whole = (folder / "genome.fa.gz", "--exclude", folder / "test.bed")
         click.echo(f"| {own} | outsider | {accuracy(folder, outsider)} | | |")

@@ -15,15 +15,46 @@ from xopen import xopen
 from splicezoo.errors import SpliceZooError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+MAX_LINE = 100_000_000
+"""Room for a VCF of some million samples."""
 _BLOCK = 1 << 16
 
 
+class TextFile:
+    """It refuses what is plainly no text, before that can fill the memory."""
+
+    def __init__(self, handle: IO[str], path: PathLike) -> None:
+        self._handle, self._path = handle, path
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._checked(self._handle.readline(_BLOCK)):
+            yield line if line[-1] == "\n" else line + self._rest_of_line(MAX_LINE)
+
+    def blocks(self, max_line: int = MAX_LINE) -> Iterator[str]:
+        """Many whole lines at a time."""
+        while block := self.read(_BLOCK):
+            yield block + self._rest_of_line(max_line)
+
+    def read(self, size: int = _BLOCK) -> str:
+        return self._checked(self._handle.read(size))
+
+    def _rest_of_line(self, limit: int) -> str:
+        if len(rest := self._handle.readline(limit)) == limit:
+            raise SpliceZooError(f"{self._path}: it has a line of more than {limit:,} characters")
+        return rest
+
+    def _checked(self, text: str) -> str:
+        if "\0" in text:
+            raise SpliceZooError(f"{self._path}: this is a binary or UTF-16 file; save it as UTF-8 text")
+        return text
+
+
 @contextmanager
-def read_text(path: PathLike) -> Iterator[IO[str]]:
+def read_text(path: PathLike) -> Iterator[TextFile]:
     """Open a text file, compressed or not. `-` is standard input."""
     try:
         with xopen(path, "rt", encoding="utf-8-sig", errors="replace", threads=0) as handle:
-            yield handle
+            yield TextFile(handle, path)
     except OSError as error:
         raise SpliceZooError(f"{path}: {error.strerror or error}") from error
     except Exception as error:
@@ -31,12 +62,6 @@ def read_text(path: PathLike) -> Iterator[IO[str]]:
         if not isinstance(error, EOFError) and not re.search("zlib|gzip|lzma|zstd", type(error).__module__):
             raise
         raise SpliceZooError(f"{path}: the compressed file is cut off or damaged ({error})") from error
-
-
-def text_blocks(handle: IO[str]) -> Iterator[str]:
-    """Many whole lines at a time."""
-    while block := handle.read(_BLOCK) + handle.readline():
-        yield block
 
 
 @contextmanager

@@ -5,6 +5,8 @@ import time
 from datetime import timedelta
 from typing import Any, Self
 
+from splicezoo.errors import printable
+
 _LOG_SECONDS = 30
 
 
@@ -34,6 +36,7 @@ class Reporter(Progress):
         self._started = 0.0
 
     def note(self, message: str) -> None:
+        message = printable(message)
         if self._bar:
             self._bar.console.print(message, markup=False, emoji=False, highlight=False, soft_wrap=True)
         else:

@@ -13,7 +13,8 @@ from splicezoo.datasets.windows import Windows
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.genome.bases import Bases, N, encode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIFS
-from splicezoo.training.fit import Trainer
+from splicezoo.training.fit import Fit, Trainer
+from splicezoo.training.plan import Plan
 from splicezoo.training.trained import Trained
 from splicezoo.training.windows import window_course
 from splicezoo.zoo.calibration import Calibration, IntronLengths
@@ -153,8 +154,9 @@ def _save_and_load(subject: _Subject) -> None:
     import keras
 
     calibration = Calibration("none", [1, 1], [0, 0], IntronLengths.learn(np.array([100])))
+    record = Plan(subject.design).record([], Fit([{"loss": 0.0}], 0))
     with tempfile.TemporaryDirectory() as folder:
-        Trained(subject.trainer, list(MOTIFS), calibration, {}, {}).save(path := Path(folder, "model.h5"))
+        Trained(subject.trainer, list(MOTIFS), calibration, record, {}).save(path := Path(folder, "model.h5"))
         Model("", path, read_card(path), subject.design).network()
         try:
             reloaded = keras.models.load_model(path, compile=False)

@@ -59,7 +59,6 @@ def test_dialects_give_the_same_intron(write, content):
         (rows("exon", "Parent=t", seqid="X"), "no sequence name in common.*'X'.*'1'"),
         (rows("exon", "Parent=t", ((11, 20), (51, 99))), "line 2: a feature ends at 99"),
         (rows("exon", "Parent=t", ((11, 21), (52, 60))), "only 0 of 1 introns read GT-AG"),
-        (rows("exon", "Parent=t", [(11, 20)]), "no introns"),
     ],
 )
 def test_bad_annotations_name_the_cause(write, content, message):

@@ -81,7 +81,8 @@ def test_a_killed_run_resumes_to_the_same_figures_on_another_thread_count(splice
         process.kill()
     wait_for(lambda: all(not worker.is_running() or worker.status() == "zombie" for worker in workers))
     first = (tmp_path / "folds" / "0-0.json").read_text()
-    assert "Resuming" in splicezoo(*arguments).stderr
+    (tmp_path / "best-3.h5").write_text("a user's copy")
+    assert "Resuming" in splicezoo(*arguments).stderr and (tmp_path / "best-3.h5").exists()
     assert (tmp_path / "folds" / "0-0.json").read_text() == first
     pd.testing.assert_frame_equal(figures(tmp_path), figures(small_run), check_exact=True)
 
@@ -94,7 +95,8 @@ def test_a_run_takes_no_other_data_or_settings(splicezoo, small_run, table, hs3d
         (("--dataset", hs3d), "data"),
     ):
         assert f"differs in its {cause}" in splicezoo(*SMALL, *other, "--out", small_run, status=1).stderr
-    splicezoo(*SMALL, "--dataset", table, "--out", small_run)
+    splicezoo(*SMALL, "--dataset", table, "--out", small_run, "--force", "--scheduler", "bad://x", status=1)
+    splicezoo(*SMALL, "--dataset", table, "--out", small_run, "--first-folds", 1)
     assert {path: path.read_bytes() for path in before} == before
 
 

@@ -8,7 +8,7 @@ from splicezoo.datasets import example
 from splicezoo.genome.annotation import read_annotation
 
 FORMS = {
-    "BED6": "{name}\t{start}\t{end}\tj\t0\t{strand}\n",
+    "BED6": "{name}\t{start}\t{end}\tjunction A\t1\t{strand}\n",
     "BED3 with commas and CRLF": "{name},{start},{end}\r\n\r\n",
     "BED12": "{name}\t{left}\t{right}\tj\t9\t{strand}\t{left}\t{right}\t255,0,0\t2\t20,30,\t0,{offset},\n",
     "SJ.out.tab": "{name}\t{first}\t{end}\t{code}\t1\t0\t12\t0\t30\n",
@@ -110,6 +110,9 @@ def test_a_gene_goes_with_its_last_transcript(splicezoo, write, introns):
     result = splicezoo(
         "junctions", example.GENOME, write("a.gff3", "".join(kept + dropped)), "--min-score", 0.001, "--format", "input"
     )
+    assert result.stdout == "".join(kept)
+    shared = "".join([*kept, dropped[0], dropped[2]]).replace("Parent=a1", "Parent=a2,a1", 1)
+    result = splicezoo("junctions", example.GENOME, write("a.gff3", shared), "--min-score", 0.001, "--format", "input")
     assert result.stdout == "".join(kept)
 
 

@@ -8,7 +8,8 @@ import pytest
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import encode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIFS, find_candidates
-from splicezoo.training.on_genomes import Plan, train_on_genomes
+from splicezoo.training.on_genomes import train_on_genomes
+from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source, ancestry
 from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.engine import Hardware
@@ -32,7 +33,7 @@ def outputs(scorer, letters):
 def test_a_saved_model_predicts_as_before(keras, fly, letters, tmp_path, name):
     family = discover().family(name)
     design = Design(family, family.configure())
-    trained = train_on_genomes(Plan(design, epochs=1), [Source.of(fly, {})])
+    trained = train_on_genomes(Plan(design.with_training(epochs=1)), [Source.of(fly, {})])
     before = outputs(trained.trainer.scorer, letters)
     trained.save(tmp_path / "model")
     assert [path.name for path in tmp_path.iterdir()] == ["model"]

@@ -88,6 +88,15 @@ def test_deleting_a_site_is_a_loss_and_undoing_that_a_gain(effects, genome, site
         assert mended[mended["STRAND"] == row.strand][f"DS_{row.kind[0].upper()}G"].item() > 0.5
 
 
+def test_a_site_that_an_allele_shifts_is_kept_and_one_that_it_copies_is_gained(effects, genome, sites):
+    few, letters = sites[(sites["probability"] > 0.97) & (sites["kind"] == "donor")], genome["a"]
+    shifted = [(at - 20, 41, letters[at - 19 : at + 21] + "C") for at in few["offset"]]
+    table = on_own_strand(effects(shifted), few)
+    assert np.minimum(table["DS_DG"], table["DS_DL"]).max() < 0.3
+    copied = on_own_strand(effects([(at - 30, 60, 2 * letters[at - 30 : at + 30]) for at in few["offset"]]), few)
+    assert copied["DS_DG"].median() > 0.05 and copied["DS_DG"].max() > 0.5
+
+
 def test_an_indel_that_only_moves_the_sites_scores_near_zero(effects, genome, sites):
     """Deep in introns or between genes. The wide distance takes in real sites on both sides."""
     letters, exons = genome["a"], np.concatenate([gene.exons for gene in api.find_genes(genome)])
@@ -166,11 +175,13 @@ def test_records_pass_through_and_every_allele_is_accounted_for(splicezoo, write
 def test_an_annotation_gives_gene_strand_and_mask(effects, write, genome, sites):
     site = sites[(sites["kind"] == "donor") & (sites["strand"] == "-")].iloc[0]
     changes = [(site["start"], 1, "T"), (5, 1, {"A": "C"}.get(genome["a"][5], "A"))]
-    for shift, masked_loss in ((0, True), (1, False)):
+    acceptor = genome["a"].index("CT", site["offset"] - 400) - site["offset"]
+    elsewhere = genome["a"].index("AC", site["offset"] + 5) + 2 - site["offset"]
+    for shift, masked_loss in ((0, True), (elsewhere, False)):
         rows = [
             ("gene", -500, 90, "ID=g;Name=my%3Bgene"),
             ("mRNA", -500, 90, "ID=t;Parent=g"),
-            ("exon", -500, -400, "Parent=t"),
+            ("exon", -500, acceptor, "Parent=t"),
             ("exon", 1 + shift, 90, "Parent=t"),
         ]
         gff = write(

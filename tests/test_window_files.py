@@ -25,6 +25,12 @@ TABLES = {
     "UCI": ("", "{uci},    NAME-{number},     {letters}\n"),
     "numbers in another order": ("seq y\n", "{letters}  {rotated}\n"),
     "quoted RNA": ('"seq","label"\n', '"{rna}","{spaced}"\n'),
+    "truth under any heading": ("seq,type,is_true\n", "{letters},{kind},{true}\n"),
+    "R's row names and a note": (
+        '"My CAGGTAAGT windows\n"seq","note","label"\n',
+        '"{number}","{letters}","x; y","{word}"\n',
+    ),
+    "FASTA headers": ("", ">s{number} {word}\n{letters}\n"),
     "kind and truth": ("seq,type,label\n", "{letters},{kind},{true}\n"),
 }
 
@@ -63,14 +69,14 @@ def expected(rows, cut=slice(None)):
 @pytest.mark.parametrize("name", TABLES)
 def test_tables_as_people_save_them(write, rows, name):
     head, line = TABLES[name]
-    assert read(write("sites.csv", head + "".join(line.format(**row) for row in rows))) == expected(rows)
+    assert read(write("windows.txt", head + "".join(line.format(**row) for row in rows))) == expected(rows)
 
 
 def test_a_fasta_for_each_class(write, rows, tmp_path):
-    for label, name in enumerate(("negatives.fa", "Donors.fasta.gz", "acceptor_sites.txt")):
+    for label, name in enumerate(("pseudo_donor.fa", "Donors_n60.fasta.gz", "acceptor_sites.txt")):
         text = "".join(f">x\n{row['letters'][:80]}\n{row['lower'][80:]}\n" for row in rows if row["label"] == label)
         write(name, gzip.compress(text.encode()) if name.endswith("gz") else text)
-    write("README", "These came from a fly.\n")
+    write("README", "> These came from a fly.\n")
     assert read(tmp_path) == expected(rows)
 
 
@@ -112,6 +118,13 @@ def test_a_given_split_is_kept_and_its_test_windows_are_never_trained_on(write, 
         assert not {*training, *validation} & {row["letters"] for row in rows[:200]}
         tested += test
     assert sorted(tested) == sorted(row["letters"] for row in rows[:200])
+
+
+def test_a_split_column_counts_before_the_files_name(write, rows):
+    lines = [f"{row['letters']},{row['word']},{('train', 'test')[n % 2]},g{n // 10},\n" for n, row in enumerate(rows)]
+    files = read_window_files(write("train_test.csv", "seq,label,group,Gene ID\n" + "".join(lines)))
+    assert files.given_test.tolist() == [n % 2 == 1 for n in range(len(rows))]
+    assert len(set(files.windows.sources)) == -(-len(rows) // 10)
 
 
 def test_duplicates_and_conflicts_are_counted(write, rows):

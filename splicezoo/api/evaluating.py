@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
+import numpy as np
 import pandas as pd
 
 from splicezoo.api.settings import Running, running
@@ -43,11 +44,24 @@ def evaluate(
     from splicezoo.evaluation.data import Protocol, locate
     from splicezoo.evaluation.run import Evaluation
 
-    if protocol not in ("standard", "paper") or folds < 2:
-        raise SpliceZooError("the protocol is standard or paper, and there are 2 folds or more")
+    if (
+        protocol not in ("standard", "paper")
+        or folds < 2
+        or any(n is not None and n < 1 for n in (first_folds, epochs))
+    ):
+        raise SpliceZooError(
+            "the protocol is standard or paper, with 2 folds or more, and 1 or more epochs and folds to run"
+        )
     registry, paper = discover(), protocol == "paper"
-    names = dict.fromkeys([families] if isinstance(families, str) else families or registry.families)
-    rows = configurations(map(registry.family, names), sweeps or {}, paper, epochs)
+    names = dict.fromkeys(
+        [families] if isinstance(families, str) else registry.families if families is None else families
+    )
+    grid = {
+        key: [np.asarray(value).item() for value in np.array(values, object, ndmin=1)]
+        for key, values in (sweeps or {}).items()
+    }
+    if not (rows := configurations(map(registry.family, names), grid, paper, epochs)):
+        raise SpliceZooError("there is nothing to compare: no family, or a sweep without values")
     named = [datasets] if isinstance(datasets, str | os.PathLike) else list(datasets)
     with running(keywords) as (hardware, progress):
         data = [locate(name, progress) for name in dict.fromkeys(named or ["example"] * (genome is None))]

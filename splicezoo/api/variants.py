@@ -11,8 +11,7 @@ from splicezoo.files import PathLike, check_output, read_text
 from splicezoo.formats.logo import write_logo
 from splicezoo.formats.pictures import check_picture
 from splicezoo.formats.variants import FIELDS, TABLE_COLUMNS, table_rows
-from splicezoo.genome.annotated import transcripts_by_contig
-from splicezoo.genome.annotation import read_annotation
+from splicezoo.genome.annotated import read_transcripts
 from splicezoo.genome.fasta import Genome, GenomeSource
 from splicezoo.genome.loci import Loci
 from splicezoo.genome.vcf import Record, read_vcf
@@ -101,7 +100,7 @@ def open_variants(
     with running(keywords) as (hardware, progress), Genome(source) as genome:
         loci = None
         if annotation:
-            loci = Loci(transcripts_by_contig(read_annotation(annotation), genome.lengths, annotation, progress))
+            loci = Loci(read_transcripts(annotation, genome, genome.lengths, progress))
         header, records = read_vcf(_lines(vcf), vcf)
         with _probabilities(genome, model, hardware) as sites:
             annotator = Annotator(genome, sites, loci, distance, mask, progress)

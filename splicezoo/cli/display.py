@@ -3,13 +3,17 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
+from splicezoo.errors import printable
+
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(*header, box=box.SIMPLE_HEAD, show_header=any(header), show_edge=False, pad_edge=False)
+    table = Table(
+        *map(printable, header), box=box.SIMPLE_HEAD, show_header=any(header), show_edge=False, pad_edge=False
+    )
     for row in rows:
         table.add_row(*map(_cell, row))
     # Users' names stay text, and a pipe gets whole lines.
@@ -24,4 +28,4 @@ def print_accuracy(metrics: Mapping[str, Mapping[str, float]]) -> None:
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else printable(str(value))

@@ -108,7 +108,9 @@ def command(
     if depths:
         sweeps = {"depth": range(depths[0], depths[1] + 1)[:1000]} | sweeps
     settings |= {"sweeps": sweeps, "folds": folds or 10, "epochs": epochs}
-    models = splicezoo.evaluate(names + more_names, on_leaderboard=_print, progress=True, **settings).attrs["models"]
+    models = splicezoo.evaluate(names + more_names or None, on_leaderboard=_print, progress=True, **settings).attrs[
+        "models"
+    ]
     click.echo(
         f"Wrote {', '.join(map(str, [settings['out'] / 'report.html', *models]))} and the tables beside them.", err=True
     )

@@ -71,6 +71,8 @@ def command(
         summary.append(f"--intron-len {intron_len[0]}-{intron_len[1]} omitted {counts['hidden_by_length']:,} genes.")
     if skip_masked:
         summary.append(f"--skip-masked omitted {counts['hidden_by_mask']:,} genes.")
+    if counts["crossing"]:
+        summary.append(f"--regions omitted {counts['crossing']:,} genes that cross a region's edge.")
     if not counts.total():
         summary.append("No gene was found because no reading frame in the reported sequence looks like one.")
     click.echo("\n".join(summary), err=True)

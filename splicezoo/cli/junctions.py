@@ -43,8 +43,8 @@ def command(
     rejected = {junction for junction, found in scores.items() if found and found.score < min_score}
     with write_text(output) as out:
         if lines is not None:
-            owners = {line for junction in rejected for line in given.owners[junction]}
-            out.writelines(kept_lines(lines, owners, given.is_gff, junctions))
+            owners = {owner for junction in rejected for owner in given.owners[junction]}
+            out.writelines(kept_lines(lines, owners, junctions))
         else:
             out.write("\t".join(JUNCTION_COLUMNS) + "\n")
             for junction, found in scores.items():

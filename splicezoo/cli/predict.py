@@ -82,23 +82,20 @@ def command(
         click.echo("\n".join(_findings(prediction.counts, settings)), err=True)
     if len(files) > 1:
         click.echo(f"Wrote {', '.join(map(str, files))}.", err=True)
-    elif file_format == "hints":
-        click.echo(
-            "AUGUSTUS also needs a config, which is written beside the hints if you name them with -o.", err=True
-        )
+    elif chosen is FORMATS["hints"]:
+        click.echo("AUGUSTUS also needs a config, which is written beside the hints if -o names a file.", err=True)
 
 
 @contextmanager
 def _plotted(sweep: "Sweep", prediction: "Prediction", path: str, annotation: str | None) -> Iterator[None]:
     from splicezoo.formats.plot import panels_of, write_plot
-    from splicezoo.genome.annotated import transcripts_by_contig
-    from splicezoo.genome.annotation import read_annotation
+    from splicezoo.genome.annotated import read_transcripts
     from splicezoo.genome.regions import all_but
 
     lengths, genes = sweep.genome.lengths, None
     panels = panels_of(sweep.regions or all_but({}, lengths))
     if annotation:
-        genes = transcripts_by_contig(read_annotation(annotation), lengths, annotation, sweep.progress)
+        genes = read_transcripts(annotation, sweep.genome, lengths, sweep.progress)
     rows = prediction.rows()
     yield
     write_plot(panels, {seqid: rows[rows["contig"] == sweep.names.index(seqid)] for seqid, _, _ in panels}, genes, path)

@@ -15,21 +15,13 @@ if TYPE_CHECKING:
     from splicezoo.files import PathLike
     from splicezoo.prediction.sweep import Sweep
 
-_SUFFIXES = {
-    ".bed": "bed",
-    ".gtf": "gtf",
-    ".tsv": "tsv",
-    ".spsc": "spsc",
-    ".bedgraph": "bedgraph",
-    ".bw": "bigwig",
-    ".bigwig": "bigwig",
-}
+_SUFFIXES = {"bw": "bigwig", "tsv": "sites"}
 
 
 def format_for(output: str, formats: Sequence[str]) -> str:
     """The one that the file's name stands for, or else the first."""
-    named = _SUFFIXES.get(Path(output.lower().removesuffix(".gz")).suffix, "")
-    return named if named in formats else formats[0]
+    suffix = Path(output.lower().removesuffix(".gz")).suffix[1:]
+    return next((name for name in (suffix, _SUFFIXES.get(suffix)) if name and name in formats), formats[0])
 
 
 @contextmanager

@@ -42,6 +42,8 @@ class Dataset:
     """For each unit. Block n is the source of stretches 2n and 2n + 1."""
     motif_labels: bool = False
     """Whether the labels come from motifs and not from an annotation."""
+    plain: bool = False
+    """Whether it is split as the papers split theirs."""
 
     @property
     def folds(self) -> int:
@@ -78,7 +80,9 @@ class Dataset:
         folds[np.random.default_rng(seed).permutation(tested)] = np.arange(len(tested)) % self.folds
         each = np.arange(len(folds))
         windows = self.windows[self.scored]
-        return replace(self, windows=windows, scored=each >= 0, units=each, unit_folds=folds, genome=None, blocks=None)
+        return replace(
+            self, windows=windows, scored=each >= 0, units=each, unit_folds=folds, genome=None, blocks=None, plain=True
+        )
 
     def checked(self, folds: int) -> Self:
         def classes(units: Flags) -> set[int]:

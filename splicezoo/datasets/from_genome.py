@@ -69,4 +69,4 @@ def motif_dataset(
     windows = Windows(windows_at(joined, offsets, width), labels, np.zeros_like(labels), each, offsets)
     folds = np.where(rng.permutation(len(each)) < _MOTIF_TEST_SHARE * len(each), 0, TRAINING_ONLY)
     name = f"{name} (motif labels)"
-    return Dataset(name, Audit.of(windows), windows, each >= 0, each, folds, motif_labels=True).checked(1)
+    return Dataset(name, Audit.of(windows), windows, each >= 0, each, folds, motif_labels=True, plain=True).checked(1)

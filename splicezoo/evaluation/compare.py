@@ -59,8 +59,9 @@ def compare_with(
             for start, end, strand in genome.introns(name)
         ],
         columns=["start", "end", "minus"],
-    )
-    if not _inside(annotated, line).any():
+    ).astype({"start": np.int64, "end": np.int64, "minus": bool})
+    has_cds = any(transcript.cds for transcript in transcripts)
+    if not _inside(annotated, line).any() and not has_cds:
         raise SpliceZooError("the regions hold no annotated intron to compare with")
     predicted = predicted[_inside(predicted, line)]
     is_intron = predicted["kind"] == INTRON
@@ -69,7 +70,7 @@ def compare_with(
         report["sites"], report["calibration"] = _sites(predicted, annotated, line, predictions)
     if is_intron.any() or predicted.empty:
         report["introns"] = _matches(_chains(predicted[is_intron]), _chains(annotated[_inside(annotated, line)]))
-    if any(transcript.cds for transcript in transcripts):
+    if has_cds:
         placed = transcripts_by_contig(transcripts, genome.lengths, predictions, SILENT)
         found = _coding(replace(genome, transcripts=placed), line)
         if (true := _coding(genome, line))["exons"]:

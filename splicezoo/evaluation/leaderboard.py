@@ -29,7 +29,7 @@ class Entry:
 
     @property
     def ranked_by(self) -> str:
-        return "genome_ap" if self.dataset.genome else "auc_pr" if self.configuration.training.patience else "accuracy"
+        return "genome_ap" if self.dataset.genome else "accuracy" if self.dataset.plain else "auc_pr"
 
     def values(self, measure: str) -> np.ndarray:
         return np.array([self.results[number].figures.get(measure, np.nan) for number in sorted(self.results)])

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text
+from splicezoo.files import PathLike, TextFile, read_text
 from splicezoo.formats import gff3, sites
 from splicezoo.genome.annotation import Transcript, transcripts_of
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
@@ -43,7 +43,7 @@ def read_predictions(path: PathLike) -> Predictions:
     return Predictions(table.astype(types), transcripts)
 
 
-def _parse(handle: IO[str], path: PathLike) -> Predictions:
+def _parse(handle: TextFile, path: PathLike) -> Predictions:
     """The first line that fits a format decides. Nothing is read twice, so the file may be a pipe."""
     lines = enumerate(handle, 1)
     for number, line in lines:
@@ -59,10 +59,10 @@ def _parse(handle: IO[str], path: PathLike) -> Predictions:
     raise SpliceZooError(f"{path}: no predictions found; expected GFF3, BED or a table headed {' '.join(sites.HEADER)}")
 
 
-def _read_sites(handle: IO[str], path: PathLike, header_line: int, names: list[str], separator: str) -> pd.DataFrame:
+def _read_sites(handle: TextFile, path: PathLike, header_line: int, names: list[str], separator: str) -> pd.DataFrame:
     try:
         table = pd.read_csv(
-            handle,
+            cast(IO[str], handle),
             sep=separator,
             names=names,
             index_col=False,

@@ -66,17 +66,23 @@ class Evaluation:
         """Run the folds that the folder lacks, write the tables and the report, and return the leaderboard."""
         from splicezoo.evaluation.report import write_report
 
-        tasks = []
         for row, entry in enumerate(self.entries):
-            for fold in range(entry.dataset.folds)[:first_folds]:
-                if result := self.folder.load(row, fold):
-                    entry.results[fold] = result
-                else:
-                    tasks.append((row, fold))
+            entry.results = {
+                fold: result for fold in range(entry.dataset.folds) if (result := self.folder.load(row, fold))
+            }
+        # All rows are ranked on the same folds, and no stored fold is dropped.
+        count = first_folds and max(first_folds, *(fold + 1 for entry in self.entries for fold in [0, *entry.results]))
+        tasks = [
+            (row, fold)
+            for row, e in enumerate(self.entries)
+            for fold in range(e.dataset.folds)[:count]
+            if fold not in e.results
+        ]
         if done := sum(len(entry.results) for entry in self.entries):
             self._progress.note(f"Resuming: {done:,} of {done + len(tasks):,} folds are done")
         if tasks:
             self._run(tasks, hardware)
+        self.folder.begin()
         board = leaderboard(self.entries)
         write_csv(board, self.folder.path / LEADERBOARD)
         write_csv(fold_table(self.entries), self.folder.path / FOLDS)

@@ -25,7 +25,8 @@ intron 1 0.05 M 1 1e+100 {SOURCE} 3 0.5 0.9 10 300 30000
 
 
 def files(path: PathLike) -> list[PathLike]:
-    return [] if is_stdout(path) else [path, f"{Path(path)}.cfg"]
+    is_stream = is_stdout(path) or (Path(path).exists() and not Path(path).is_file())
+    return [] if is_stream else [path, f"{Path(path)}.cfg"]
 
 
 def write(features: FeatureStream, path: PathLike) -> None:

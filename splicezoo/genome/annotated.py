@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text, text_blocks
+from splicezoo.files import PathLike, read_text
 from splicezoo.genome.annotation import Span, Transcript, read_annotation
 from splicezoo.genome.bases import Bases, decode, reverse_complement
 from splicezoo.genome.fasta import read_fasta
@@ -31,18 +31,26 @@ class AnnotatedGenome:
         return {name: len(bases) for name, bases in self.contigs.items()}
 
     def introns(self, contig: str) -> set[tuple[int, int, str]]:
-        """The distinct spliceosomal introns, as (start, end, strand)."""
-        return {
-            (*span, transcript.strand)
-            for transcript in self.transcripts[contig]
-            for span, left_out in transcript.gaps()
-            if not left_out
-        }
+        return introns_of(self.transcripts[contig])
 
     def coding_exons(self, contig: str) -> set[tuple[str, tuple[Span, ...]]]:
         """The distinct coding sequences, as a strand and sorted spans. They take in their stop codons."""
         bases = self.contigs[contig]
         return {(t.strand, _with_stop(t, bases)) for t in self.transcripts[contig] if t.cds and not t.left_out}
+
+
+def introns_of(transcripts: Iterable[Transcript]) -> set[tuple[int, int, str]]:
+    """The distinct spliceosomal introns, as (start, end, strand)."""
+    return {(*span, one.strand) for one in transcripts for span, left_out in one.gaps() if not left_out}
+
+
+def read_transcripts(
+    path: PathLike, contigs: Mapping[str, Bases], lengths: Mapping[str, int], progress: Progress
+) -> dict[str, list[Transcript]]:
+    """Of an annotation, which is checked against the genome."""
+    transcripts = transcripts_by_contig(read_annotation(path), lengths, path, progress)
+    _check_motifs(transcripts, contigs, path)
+    return transcripts
 
 
 def _with_stop(transcript: Transcript, bases: Bases) -> tuple[Span, ...]:
@@ -71,12 +79,11 @@ def read_annotated_genome(fasta: PathLike, annotation: PathLike | None, progress
     contigs = dict(read_fasta(fasta))
     if annotation is None or annotation == fasta:
         with read_text(annotation := fasta) as handle:
-            if not is_flat_file(next(text_blocks(handle), "")):
+            if not is_flat_file(next(handle.blocks(), "")):
                 raise SpliceZooError(f"{fasta}: a FASTA file has no annotation; give a GFF3 or GTF file as well")
     lengths = {name: len(bases) for name, bases in contigs.items()}
-    transcripts = transcripts_by_contig(read_annotation(annotation), lengths, annotation, progress)
+    transcripts = read_transcripts(annotation, contigs, lengths, progress)
     genome = AnnotatedGenome(Path(fasta).name, contigs, transcripts)
-    _check_motifs(genome, annotation)
     _note_left_out(genome, annotation, progress)
     return genome
 
@@ -109,14 +116,14 @@ def _check_extents(transcripts: dict[str, list[Transcript]], lengths: Mapping[st
                 )
 
 
-def _check_motifs(genome: AnnotatedGenome, path: PathLike) -> None:
-    canonical = [
-        decode(bases[[start, start + 1, end - 2, end - 1]]) in _CANONICAL_ENDS[strand]
-        for name, bases in genome.contigs.items()
-        for start, end, strand in genome.introns(name)
-    ]
-    if not canonical:
-        raise SpliceZooError(f"{path}: no introns found on the genome's sequences")
+def _check_motifs(transcripts: dict[str, list[Transcript]], contigs: Mapping[str, Bases], path: PathLike) -> None:
+    canonical = []
+    for name, some in transcripts.items():
+        if introns := introns_of(some):
+            bases = contigs[name]
+            canonical += [
+                decode(bases[[start, start + 1, end - 2, end - 1]]) in _CANONICAL_ENDS[on] for start, end, on in introns
+            ]
     if sum(canonical) < len(canonical) / 2:
         raise SpliceZooError(
             f"{path}: only {sum(canonical)} of {len(canonical)} introns read GT-AG or GC-AG in the genome; "

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from urllib.parse import unquote
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text, text_blocks
+from splicezoo.files import PathLike, read_text
 from splicezoo.genome.flatfile import flat_rows, is_flat_file
 from splicezoo.genome.gff import Row, parse_rows
 from splicezoo.genome.intervals import as_intervals, merge
@@ -38,6 +38,7 @@ class Transcript:
     """Why its gaps are not splice sites, if they are not."""
     gene: str = field(default="", compare=False)
     """Its gene's name, or else the nearest thing to one."""
+    name: str = field(default="", compare=False)
 
     def gaps(self) -> Iterator[tuple[Span, str | None]]:
         """Each gap between exons, with the reason if it is no spliceosomal intron."""
@@ -57,7 +58,7 @@ class _Parts:
 
 def read_annotation(path: PathLike) -> list[Transcript]:
     with read_text(path) as handle:
-        head = next(text_blocks(handle), "")
+        head = next(handle.blocks(), "")
         lines = chain(io.StringIO(head), handle)
         return transcripts_of(
             flat_rows(lines, path) if is_flat_file(head) else parse_rows(enumerate(lines, 1), path), path
@@ -99,7 +100,7 @@ def transcripts_of(rows: Iterable[Row], path: PathLike) -> list[Transcript]:
         ends = part.ends if len(isoforms) == 1 else []
         parent, own_name = above.get(name, ("", name))
         gene = unquote(above[parent][1] if parent in above else part.gene or parent or own_name)
-        transcripts += [_transcript(part.exons or cds + ends, cds, reason, gene) for cds in isoforms]
+        transcripts += [_transcript(part.exons or cds + ends, cds, reason, gene, name) for cds in isoforms]
     return sorted(transcripts, key=lambda t: (t.seqid, t.exons, t.cds, t.strand))
 
 
@@ -137,13 +138,13 @@ def _isoforms(cds: list[Row]) -> list[list[Row]]:
     return list(by_id.values()) if 1 < len(by_id) < len({row[1:] for row in cds}) else [cds]
 
 
-def _transcript(exons: list[Row], cds: list[Row], left_out: str | None, gene: str) -> Transcript:
+def _transcript(exons: list[Row], cds: list[Row], left_out: str | None, gene: str, name: str) -> Transcript:
     strand = exons[0].strand
     coding = sorted(cds, key=lambda row: row.start, reverse=strand == "-")
     phase = int(coding[0].phase) if coding and coding[0].phase in ("1", "2") else 0
     joined = [(start, end) for start, end in merge(as_intervals(_spans(exons))).tolist()]
     last_line = max(exons + cds, key=lambda row: row.end).line
-    return Transcript(exons[0].seqid, strand, joined, _spans(cds), phase, last_line, left_out, gene)
+    return Transcript(exons[0].seqid, strand, joined, _spans(cds), phase, last_line, left_out, gene, name)
 
 
 def _spans(rows: list[Row]) -> list[Span]:

@@ -1,5 +1,6 @@
 """A variant as a change of sequence, the same however it was spelled."""
 
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from splicezoo.genome.fasta import Genome
 
 MAX_CHANGE = 1_000
 """The most bases that an allele, or the repeat in which an indel could lie, may span."""
+_MIN_MOVED = 8
 
 
 class Change(NamedTuple):
@@ -21,6 +23,8 @@ class Change(NamedTuple):
     """Base codes."""
     slack: int = 0
     """How far to the right an indel could move in its repeat."""
+    moved: tuple[tuple[int, int, int], ...] = ()
+    """Stretches inside it that are kept but shifted: their first and last junction, from `start`, and the shift."""
 
     @property
     def growth(self) -> int:
@@ -40,7 +44,11 @@ def normalised(genome: Genome, seqid: str, start: int, ref: Bases, alt: Bases) -
     prefix, suffix = _common(before[:shorter], after[:shorter]), _common(before[::-1][:shorter], after[::-1][:shorter])
     kept = min(prefix, shorter - suffix)
     inserted = after[kept : len(after) - suffix].tobytes()
-    return Change(seqid, left + kept, left + len(before) - suffix, inserted, prefix - kept)
+    removed, moved = before[kept : len(before) - suffix].tobytes(), []
+    if _MIN_MOVED <= min(len(removed), len(inserted)) <= max(len(removed), len(inserted)) <= MAX_CHANGE:
+        blocks = SequenceMatcher(None, removed, inserted, autojunk=False).get_matching_blocks()
+        moved = [(at, at + size, to - at) for at, to, size in blocks if size >= _MIN_MOVED and to != at]
+    return Change(seqid, left + kept, left + kept + len(removed), inserted, prefix - kept, tuple(moved))
 
 
 def _common(first: Bases, second: Bases) -> int:

@@ -4,19 +4,20 @@ import io
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import IO, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text, text_blocks
+from splicezoo.files import PathLike, TextFile, read_text
 from splicezoo.genome.bases import LOWER_CASE, NOT_A_BASE, Bases, N, encode
 from splicezoo.genome.flatfile import flat_records, is_flat_file
 
 GenomeSource: TypeAlias = PathLike | Mapping[str, str]
 """A FASTA file, or sequences by name."""
 
+MAX_CONTIG = 2_000_000_000
 _SPOOL_BYTES = 64 << 20
 _OTHER_FORMATS = {"@": "FASTQ or SAM", "<": "HTML"}
 
@@ -91,9 +92,9 @@ def read_fasta(path: PathLike, keep_case: bool = False) -> Iterator[tuple[str, B
         raise SpliceZooError(f"{path}: no FASTA sequence found: {cause}")
 
 
-def _records(handle: IO[str], path: PathLike) -> Iterator[tuple[int, str, str]]:
+def _records(handle: TextFile, path: PathLike) -> Iterator[tuple[int, str, str]]:
     """The first line, the title and the letters of each."""
-    blocks = text_blocks(handle)
+    blocks = handle.blocks(MAX_CONTIG)
     if is_flat_file(head := next(blocks, "")):
         for line, record in flat_records(chain.from_iterable(map(io.StringIO, chain([head], blocks))), path):
             if not record.seq.defined:
@@ -124,14 +125,17 @@ def _checked(letters: str, keep_case: bool, what: str) -> Bases:
 
 def _record_lines(blocks: Iterable[str], path: PathLike, header_lines: list[int]) -> Iterator[str]:
     """Pass on headers and sequence lines, noting the headers' line numbers."""
-    done = 0
+    done = length = 0
     for block in blocks:
         if header_lines and ">" not in block and ";" not in block:
-            yield "".join(block.split()) + "\n"  # as one line, which spares the parser a loop over many
+            yield (letters := "".join(block.split()) + "\n")  # as one line, which spares the parser a loop over many
+            if (length := length + len(letters) - 1) > MAX_CONTIG:
+                raise SpliceZooError(f"{path}, line {header_lines[-1]}: a sequence has at most {MAX_CONTIG:,} nt")
         else:
             for number, line in enumerate(io.StringIO(block), done + 1):
                 if line[0] == ">":
                     header_lines.append(number)
+                    length = 0
                     yield line
                 elif not header_lines:
                     _check_preamble(line.strip(), f"{path}, line {number}")

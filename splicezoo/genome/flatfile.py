@@ -34,6 +34,8 @@ def flat_records(lines: Iterable[str], path: PathLike) -> Iterator[tuple[int, An
                     record = SeqIO.read(io.StringIO("".join(held)), "embl" if held[0][0] == "I" else "genbank")
             except Exception as error:
                 raise SpliceZooError(f"{path}, line {first}: this record is malformed: {one_line(error)}") from error
+            if record.id.strip(".") in ("", "unknown", "<unknown id>"):  # as editors save a record without an accession
+                record.id = record.name
             held.clear()
             yield first, record
     if held:

@@ -1,10 +1,11 @@
 """Introns from someone else's file: BED, GFF3, GTF, or STAR's tables."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,6 +23,10 @@ from splicezoo.progress import Progress
 CANONICAL = ("GT-AG", "GC-AG", "AT-AC")
 _STRANDS = {"+": "+", "-": "-", "1": "+", "2": "-", "0": ".", ".": ".", "?": ".", "*": "."}
 _ENOUGH_TO_TELL = 10
+_COMMENT = re.compile("#.*|track.*name=.*|track|browser.*")
+
+Owner: TypeAlias = int | tuple[str, str]
+"""The number of a line, or the sequence and the id of a transcript."""
 
 
 class Junction(NamedTuple):
@@ -40,9 +45,8 @@ class Junction(NamedTuple):
 
 @dataclass(frozen=True)
 class JunctionFile:
-    owners: dict[Junction, list[int]]
-    """The distinct introns, in the file's order, with the lines that give them. In GFF, a line of the transcript."""
-    is_gff: bool
+    owners: dict[Junction, list[Owner]]
+    """The distinct introns, in the file's order, with what gives them."""
 
     def regions(self) -> Regions:
         spans = defaultdict(list)
@@ -66,58 +70,66 @@ def read_junctions(lines: Iterable[str], path: PathLike, genome: Genome, progres
         rows = []
     if not rows:
         raise SpliceZooError(f"{path}: no introns found; expected BED, GFF3, GTF or STAR's SJ.out.tab")
-    matched = match_names(dict.fromkeys(junction.seqid for junction, _ in rows), genome, path, progress)
-    if absent := dict.fromkeys(junction.seqid for junction, _ in rows if junction.seqid not in matched):
+    matched = match_names(dict.fromkeys(junction.seqid for junction, *_ in rows), genome, path, progress)
+    if absent := dict.fromkeys(junction.seqid for junction, *_ in rows if junction.seqid not in matched):
         progress.note(f"{path}: no score for the {len(absent)} sequences that the genome lacks: {some_of(absent)}")
     owners = defaultdict(list)
-    for junction, number in sorted(rows, key=lambda row: row[1]):
+    for junction, number, owner in sorted(rows, key=lambda row: row[1]):
         if seqid := matched.get(junction.seqid):
             if not 0 <= junction.start < junction.end <= genome.lengths[seqid]:
                 raise SpliceZooError(
                     f"{path}, line {number}: {seqid} has {genome.lengths[seqid]} nt, "
                     f"and no intron {junction.start}-{junction.end}"
                 )
-            owners[_with_motif(junction._replace(seqid=seqid), genome)].append(number)
+            owners[_with_motif(junction._replace(seqid=seqid), genome)].append(owner)
     _check_offset(list(owners), path, genome, progress)
-    return JunctionFile(dict(owners), is_gff)
+    return JunctionFile(dict(owners))
 
 
-def _from_gff(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Junction, int]]:
+def _from_gff(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Junction, int, Owner]]:
     """The gaps of transcripts, or in a file without any, the rows of type `intron`."""
     rows = list(parse_rows(lines, path))
     if not any(row.type in ("exon", "cds") for row in rows):
-        yield from ((Junction(r.seqid, r.start, r.end, r.strand), r.line) for r in rows if r.type == "intron")
+        yield from ((Junction(r.seqid, r.start, r.end, r.strand), r.line, r.line) for r in rows if r.type == "intron")
         return
     for transcript in transcripts_of(rows, path):
         for span, left_out in transcript.gaps():
             if left_out in (None, "unknown strand"):
-                yield Junction(transcript.seqid, *span, transcript.strand), transcript.line
+                yield (
+                    Junction(transcript.seqid, *span, transcript.strand),
+                    transcript.line,
+                    (transcript.seqid, transcript.name),
+                )
 
 
-def _from_table(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Junction, int]]:
-    for number, line in lines:
-        if (
-            not (fields := split_row(line, keep_lists=True))
-            or fields[0].startswith("#")
-            or fields[0] in ("track", "browser")
-        ):
-            continue
+def _from_table(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Junction, int, Owner]]:
+    rows = [
+        (number, fields)
+        for number, line in lines
+        if (fields := split_row(line, keep_lists=True)) and not _COMMENT.fullmatch(fields[0])
+    ]
+    is_star = any(
+        (len(row) == 9 and "".join(row[3:]).isdecimal()) or (len(row) == 4 and row[3] in "+-") for _, row in rows
+    )
+    for number, fields in rows:
         try:
-            yield from ((Junction(fields[0], *span, _STRANDS[strand]), number) for span, strand in _spans(fields))
+            yield from (
+                (Junction(fields[0], *span, _STRANDS[on]), number, number) for span, on in _spans(fields, is_star)
+            )
         except (ValueError, IndexError, KeyError) as error:
             raise SpliceZooError(f"{path}, line {number}: expected a row of BED or of STAR's SJ.out.tab") from error
 
 
-def _spans(fields: list[str]) -> Iterator[tuple[tuple[int, int], str]]:
+def _spans(fields: list[str], is_star: bool) -> Iterator[tuple[tuple[int, int], str]]:
     """STAR counts from 1 and has the strand in column 4. BED counts from 0 and has it in column 6."""
     start, end = int(fields[1]), int(fields[2])
-    if (len(fields) == 9 and "".join(fields[3:]).isdecimal()) or (len(fields) == 4 and fields[3] in "+-"):
+    if is_star:
         yield (start - 1, end), fields[3]
     elif len(fields) >= 12:
         sizes, offsets = ([int(number) for number in field.split(",") if number] for field in fields[10:12])
         for (offset, size), (following, _) in pairwise(zip(offsets, sizes, strict=True)):
             yield (start + offset + size, start + following), fields[5]
-    else:
+    elif end - start != 2 or fields[3:4] not in (["donor"], ["acceptor"]):  # `predict` lists sites too
         yield (start, end), fields[5] if len(fields) > 5 else "."
 
 

@@ -63,8 +63,11 @@ def _is_title(fields: list[str], contigs: Iterable[str]) -> bool:
 def split_row(line: str, keep_lists: bool = False) -> list[str]:
     """The fields of a typed or exported row, or none if it is empty. `keep_lists` spares the commas of BED12."""
     text = line.strip()
-    fields = text.split() if "\t" in text or (keep_lists and len(text.split()) >= 12) else _SEPARATOR.split(text)
-    fields = [field.strip('"') for field in fields]
+    if text.count("\t") >= 2:
+        fields = re.split(r"\t+", text)  # a name may hold spaces
+    else:
+        fields = text.split() if "\t" in text or (keep_lists and len(text.split()) >= 12) else _SEPARATOR.split(text)
+    fields = [field.strip('" ') for field in fields]
     return fields if any(fields) else []
 
 

@@ -58,6 +58,9 @@ def _records(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[Recor
         if not line.strip() or line[0] == "#":
             continue
         fields = _fields(line.rstrip("\n"), len(COLUMNS))
+        fields[:8] = [
+            field[1:-1].replace('""', '"') if field[:1] == '"' == field[-1:] else field for field in fields[:8]
+        ]
         if len(fields) < 5 or not (fields[1].isdecimal() and len(fields[1]) < 19 and fields[3].isalpha()):
             raise _malformed(path, number)
         yield Record(number, fields + ["."] * (len(COLUMNS) - len(fields)))

@@ -16,7 +16,7 @@ Doubles: TypeAlias = NDArray[np.float64]
 
 MAX_INTRON = 250_000
 _KNOTS = np.linspace(np.log(MIN_INTRON), np.log(MAX_INTRON), 160)
-_EPSILON = 1e-4
+_EPSILON, _MAX_WEIGHT = 1e-4, 1e6
 START_FEATURES = 63
 NEIGHBOURHOODS = (60, 500, 3_000, 15_000)
 """Distances within which other likely sites speak for a site, or compete with it."""
@@ -107,7 +107,9 @@ class Calibration:
         """The inverse of `dataclasses.asdict`, after a trip through JSON."""
 
         def numbers(values: Sequence[float], count: int) -> list[float]:
-            return np.array(values, np.float64).reshape(count).tolist()
+            if not (abs(array := np.array(values, np.float64).reshape(count)) < _MAX_WEIGHT).all():
+                raise ValueError("its calibration has a value that is no number, or is huge")
+            return list(array.tolist())
 
         if min(fields["slopes"]) <= 0:
             raise ValueError("a calibration slope is not positive")

@@ -11,6 +11,36 @@ from splicezoo.zoo.calibration import Calibration
 
 FORMAT_VERSION = 1
 MAX_WINDOW = 20_000
+_NUMBER = (int, float)
+_SPANS = [[(str, int)]]
+_ON_WINDOWS = {"name": str, "windows": int, "validation_windows": int}
+_ON_GENOME = {
+    "name": str,
+    "bases": int,
+    "introns": int,
+    "validation_bases": int,
+    "validation": _SPANS,
+    "excluded": _SPANS,
+}
+_SHAPE = {
+    "family": str,
+    "revision": int,
+    "package": str,
+    "options": {str: (*_NUMBER, str)},
+    "trained_window": (int, type(None)),
+    "training": {
+        "data": [dict],
+        "inherited_data": [dict],
+        "started_from": (str, type(None)),
+        "epochs": int,
+        "best_epoch": int,
+    },
+    "metrics": {str: {str: _NUMBER}},
+    "versions": {str: str},
+    "probe": str,
+    "probe_output": [_NUMBER],
+}
+_ADAPTATION = {"genome": str, "labels": str, "given_junctions": int, "outcome": str}
 
 
 @dataclass(frozen=True)
@@ -35,17 +65,40 @@ class Card:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        """Raises one of ValueError, TypeError, KeyError and AttributeError if the text is no card."""
+        """Raises a ValueError, TypeError, LookupError, OverflowError or AttributeError if the text is no card."""
         fields = json.loads(text, parse_float=_finite, parse_constant=_finite)
         version = fields.pop("format_version")
         if version > FORMAT_VERSION:
             raise SpliceZooError(f"it has format version {version}, which needs a newer splicezoo")
+        for name, shape in _SHAPE.items():
+            if not _fits(fields[name], shape) or (name == "training" and not _is_record(fields[name])):
+                raise ValueError(f"its {name} field is malformed")
         card = cls(**fields | {"calibration": Calibration.from_fields(fields["calibration"])})
-        if not set(card.motifs) <= set(MOTIFS):
+        if not card.motifs or not set(card.motifs) <= set(MOTIFS):
             raise ValueError(f"unknown motifs {card.motifs}")
         if card.trained_window not in (None, *range(4, MAX_WINDOW + 1)) or len(card.probe) > MAX_WINDOW:
             raise ValueError("its window or probe is out of bounds")
         return card
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    """A shape is types, a list of one shape, or a dictionary of shapes in which `str` stands for every key."""
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    if isinstance(shape, dict):
+        shapes = dict.fromkeys(value, shape[str]) if str in shape and isinstance(value, dict) else shape
+        return isinstance(value, dict) and all(key in value and _fits(value[key], one) for key, one in shapes.items())
+    return isinstance(value, shape)
+
+
+def _is_record(training: dict[str, Any]) -> bool:
+    def is_data(data: dict[str, Any]) -> bool:
+        if "windows" in data:
+            return _fits(data, _ON_WINDOWS)
+        return _fits(data, _ON_GENOME) and all(len(span) == 3 for span in data["validation"] + data["excluded"])
+
+    adapted = "adaptation" not in training or _fits(training["adaptation"], _ADAPTATION)
+    return adapted and all(map(is_data, training["data"] + training["inherited_data"]))
 
 
 def _finite(text: str) -> float:

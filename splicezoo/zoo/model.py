@@ -15,8 +15,8 @@ from splicezoo.zoo.card import Card
 from splicezoo.zoo.engine import Hardware, native_logs_hidden, start_keras
 from splicezoo.zoo.family import KerasModel
 from splicezoo.zoo.litert import LiteRun, convert
-from splicezoo.zoo.modelfile import read_card, read_weights
-from splicezoo.zoo.network import build_network, keras_scorer
+from splicezoo.zoo.modelfile import check_weights, read_card, read_weights
+from splicezoo.zoo.network import build_network, keras_scorer, network_outline
 from splicezoo.zoo.probe import passes_probe
 from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design, Scorer
@@ -37,6 +37,8 @@ class Model:
 
     def network(self) -> KerasModel:
         """Build the network and give it its weights. `start_keras` comes first."""
+        if outline := network_outline(self.design):
+            check_weights(self.path, outline)
         network = build_network(self.design)
         read_weights(self.path, network)
         if not passes_probe(keras_scorer(self.design, network), self.card):

@@ -19,6 +19,7 @@ from splicezoo.zoo.card import Card
 from splicezoo.zoo.family import KerasModel
 
 CARD_ATTRIBUTE = "splicezoo"
+MAX_MODEL_BYTES = 2 << 30
 
 
 def write_model(path: PathLike, network: KerasModel, card: Card) -> None:
@@ -46,21 +47,34 @@ def read_card(path: Path) -> Card:
         return Card.from_json(file.attrs[CARD_ATTRIBUTE])
 
 
-def read_weights(path: Path, network: KerasModel) -> None:
-    """Assign the file's arrays to the network's weights. Layers are matched by order, as Keras does."""
+def check_weights(path: Path, network: KerasModel) -> None:
+    """This needs only the network's shapes, so it can refuse huge options before any memory is taken."""
     with _opened(path) as file:
-        layers = _member(file, "model_weights")
-        groups = [_member(layers, name) for name in layers.attrs["layer_names"]]
-        stored = [_member(group, name) for group in groups for name in group.attrs["weight_names"]]
-        weights = [w for layer in network.layers for w in layer.trainable_weights + layer.non_trainable_weights]
-        if [array.shape for array in stored] != [tuple(weight.shape) for weight in weights]:
-            raise ValueError("its weights do not fit the network that its family builds")
-        for weight, array in zip(weights, stored, strict=True):
-            if array.is_virtual or array.external or array.id.get_create_plist().get_nfilters():
-                raise ValueError(f"{array.name} is virtual, external or filtered")
-            if array.dtype.kind not in "fiu":
-                raise ValueError(f"{array.name} is not an array of numbers")
+        _pairs(file, network)
+
+
+def read_weights(path: Path, network: KerasModel) -> None:
+    with _opened(path) as file:
+        for weight, array in _pairs(file, network):
             weight.assign(np.asarray(array, weight.dtype))
+
+
+def _pairs(file: Any, network: KerasModel) -> list[tuple[Any, Any]]:
+    """The network's weights with the file's arrays. Layers are matched by order, as Keras does."""
+    layers = _member(file, "model_weights")
+    groups = [_member(layers, name) for name in layers.attrs["layer_names"]]
+    stored = [_member(group, name) for group in groups for name in group.attrs["weight_names"]]
+    weights = [w for layer in network.layers for w in layer.trainable_weights + layer.non_trainable_weights]
+    if [array.shape for array in stored] != [tuple(weight.shape) for weight in weights]:
+        raise ValueError("its weights do not fit the network that its family builds")
+    for array in stored:
+        if array.is_virtual or array.external or array.id.get_create_plist().get_nfilters():
+            raise ValueError(f"{array.name} is virtual, external or filtered")
+        if array.dtype.kind not in "fiu":
+            raise ValueError(f"{array.name} is not an array of numbers")
+    if sum(array.nbytes for array in stored) > file.id.get_filesize():
+        raise ValueError("it is smaller than the weights that it declares")
+    return list(zip(weights, stored, strict=True))
 
 
 def _member(group: Any, name: str) -> Any:
@@ -75,9 +89,11 @@ def _member(group: Any, name: str) -> Any:
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     try:
+        if path.stat().st_size > MAX_MODEL_BYTES:
+            raise SpliceZooError(f"a model file has at most {MAX_MODEL_BYTES >> 30} GB")
         with h5py.File(path, "r", locking=False) as file:
             yield file
     except SpliceZooError as error:
         raise SpliceZooError(f"{path}: {error}") from error
-    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (OSError, ValueError, TypeError, LookupError, OverflowError, AttributeError, RecursionError) as error:
         raise SpliceZooError(f"{path}: not a usable model file: {error}") from error

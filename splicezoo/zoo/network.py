@@ -1,7 +1,9 @@
 """Building and calling a design's Keras network. `start_keras` comes first."""
 
+from contextlib import suppress
 from typing import Any
 
+from splicezoo.errors import SpliceZooError
 from splicezoo.zoo.family import Arrays, KerasModel
 from splicezoo.zoo.scoring import Design, Scorer
 
@@ -11,6 +13,15 @@ def build_network(design: Design, seed: int = 0) -> KerasModel:
 
     keras.utils.set_random_seed(seed)
     return design.family.call("builder", design.options)
+
+
+def network_outline(design: Design) -> KerasModel | None:
+    """The network with no memory behind its weights, or None if its builder needs their values."""
+    import keras
+
+    with suppress(SpliceZooError), keras.StatelessScope(initialize_variables=False):
+        return build_network(design)
+    return None
 
 
 def runnable(design: Design, network: KerasModel) -> KerasModel:

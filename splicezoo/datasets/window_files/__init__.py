@@ -7,13 +7,15 @@ import numpy as np
 
 from splicezoo.datasets.window_files.centring import centred
 from splicezoo.datasets.window_files.hs3d import is_hs3d, read_hs3d
-from splicezoo.datasets.window_files.records import Record
+from splicezoo.datasets.window_files.records import Record, meaning_of
 from splicezoo.datasets.window_files.text import labels_file, read_records
 from splicezoo.datasets.windows import Windows
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import Flags
 from splicezoo.genome.candidates import NONE
 from splicezoo.progress import SILENT, Progress
+
+_NOT_DATA = {".h5", ".html", ".json", ".md", ".npy", ".pdf", ".png", ".svg", ".zip"}
 
 
 class WindowFiles(NamedTuple):
@@ -30,16 +32,32 @@ def read_window_files(path: Path, progress: Progress = SILENT) -> WindowFiles:
     records = list(read_hs3d(path)) if hs3d else _read_all(path, progress)
     windows = centred(records, path)
     sites, test = int((windows.labels != NONE).sum()), np.array([record.meaning.test for record in records])
+    none, donors, acceptors = np.bincount(windows.labels, minlength=3).tolist()
+    split = f", {test.sum():,} of them to test on" if 0 < test.sum() < len(test) else ""
+    loci = f", from {windows.sources.max() + 1:,} loci" if any(record.locus for record in records) else ""
+    progress.note(
+        f"{path}: {donors:,} donors, {acceptors:,} acceptors and {none:,} decoys{split}{loci}, "
+        f"cut to {windows.bases.shape[1]} nt around their junctions"
+    )
+    if split and (shared := len(np.intersect1d(windows.sources[test], windows.sources[~test]))):
+        progress.note(f"{path}: {shared:,} loci are on both sides of its own split, which flatters the figures")
     # HS3D has 30 false sites for each true one; the convention is as many as one true class has.
     return WindowFiles(windows, test & ~test.all(), sites // 2 if hs3d else len(windows) - sites)
 
 
 def _read_all(path: Path, progress: Progress) -> list[Record]:
-    files = [path]
+    names = {path: path.name}
     if path.is_dir():
-        files = [file for file in sorted(path.iterdir()) if file.is_file() and not file.name.startswith(".")]
-    label_files = set(map(labels_file, files))
-    found = {file: read_records(file) for file in files if file not in label_files}
+        files = [*path.glob("[!.]*"), *path.glob("[!.]*/[!.]*")]
+        names = {
+            file: file.relative_to(path).as_posix()
+            for file in sorted(files)
+            if file.is_file() and file.suffix.lower() not in _NOT_DATA
+        }
+    label_files = set(map(labels_file, names))
+    found = {
+        file: read_records(file, meaning_of(name, True)) for file, name in names.items() if file not in label_files
+    }
     if not any(found.values()):
         raise SpliceZooError(
             f"{path}: no windows found; expected a table of sequence and label, "

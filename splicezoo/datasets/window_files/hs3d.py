@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def _parts(folder: Path) -> Iterator[tuple[str, bytes]]:
                     for member in archive.namelist():
                         if _PART.fullmatch(name := Path(member).name.lower()):
                             yield name, archive.read(member)
-            except zipfile.BadZipFile as error:
+            except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
                 raise SpliceZooError(f"{path}: the zip file is cut off or damaged ({error})") from error
 
 

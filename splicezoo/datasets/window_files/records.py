@@ -1,7 +1,7 @@
 """A window as a file gives it, and what the words of labels and file names say about it."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
@@ -9,8 +9,10 @@ from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
 _KINDS = dict.fromkeys(("donor", "don", "ei", "5ss", "5'ss"), DONOR) | dict.fromkeys(
     ("acceptor", "acc", "ie", "3ss", "3'ss"), ACCEPTOR
 )
-_FALSE = {"n", "no", "non", "none", "not", "nosite", "nonsite", "neither", "neg", "negative", "false", "decoy"}
-_TRUE = {"pos", "positive", "true", "yes", "real", "site"}
+_FALSE = {"non", "none", "not", "nosite", "nonsite", "neither", "neg", "negative", "false"}
+_FALSE |= {"decoy", "pseudo", "background", "fake", "control", "random"}
+_TRUE = {"pos", "positive", "true", "yes", "real"}
+DNA = re.compile(r"(?=.*[ACGTU]{4})[ACGTUNRYSWKMBDHVX-]{8,}", re.IGNORECASE)
 
 
 class Meaning(NamedTuple):
@@ -43,12 +45,15 @@ class Record(NamedTuple):
         return f"{self.file}, line {self.line}"
 
 
-@cache
-def meaning_of(text: str) -> Meaning:
+@lru_cache(maxsize=1024)
+def meaning_of(text: str, is_name: bool = False) -> Meaning:
+    """Of a label, or of a file's name, in which the shortest words may be there for other reasons."""
     if re.fullmatch(r"[-+]?\d{1,9}([.,]0+)?", text):
         return Meaning(number=int(re.split("[.,]", text)[0]))
     spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()
     words = {form for word in re.findall("[35]'?ss|[a-z]+", spaced) for form in (word, word.removesuffix("s"))}
     kinds = {_KINDS[word] for word in words & _KINDS.keys()}
-    true = False if words & _FALSE else True if words & _TRUE else None
-    return Meaning(kinds.pop() if len(kinds) == 1 else NONE, true, test=bool(words & {"test", "testing"}))
+    said_no = re.search(r"(^|[/_-])(n|no[_-]?sites?|0)(\.|$)", spaced) if is_name else words & {"n", "no"}
+    true = False if words & _FALSE or said_no else True if words & _TRUE or spaced == "site" else None
+    test = bool(re.search(r"(?<![a-z])x?test", spaced))
+    return Meaning(kinds.pop() if len(kinds) == 1 else NONE, true, test=test)

@@ -3,41 +3,37 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
-from typing import TypeAlias
 
-from splicezoo.datasets.window_files.records import Meaning, Record, meaning_of
+from splicezoo.datasets.window_files.records import DNA, Meaning, Record, meaning_of
+from splicezoo.datasets.window_files.table import Rows, table_records
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import read_text
 
-_Rows: TypeAlias = list[tuple[int, list[str]]]
-
-_DNA = re.compile(r"(?=.*[ACGT]{4})[ACGTUNRYSWKMBDHVX-]{8,}", re.IGNORECASE)
-_LABEL_HEADERS = {"label", "labels", "class", "y", "target", "type", "kind"}
-_SPLIT_HEADERS = {"split", "set", "subset", "partition"}
-_LOCUS_HEADERS = {"locus", "gene", "gene_id", "group"}
+_Lines = list[tuple[int, str]]
+_HEAD = 20
 
 
-def read_records(path: Path) -> list[Record]:
-    """Nothing, if the file holds no windows."""
-    lines, named = _lines(path), meaning_of(path.name)
-    if any(line.startswith(">") for _, line in lines[:5]):
+def read_records(path: Path, named: Meaning) -> list[Record]:
+    """Nothing, if the file holds no windows. `named` is what its name says of them."""
+    lines = _lines(path)
+    if any(
+        line[0] == ">" and DNA.fullmatch("".join(after.split())) for (_, line), (_, after) in pairwise(lines[:_HEAD])
+    ):
         return list(_fasta(lines, path, named))
-    first = next((index for index, (_, line) in enumerate(lines) if any(map(_DNA.fullmatch, _words(line)))), None)
-    if first is None:
+    # A title may quote a motif, so the data begins where the longest words do.
+    widths = [max(map(len, filter(DNA.fullmatch, re.split(r'[\s,;"]+', line))), default=0) for _, line in lines[:_HEAD]]
+    if not any(widths):
         return []
-    separator = next((mark for mark in "\t;," if mark in lines[first][1]), " ")
-    cells = csv.reader((line for _, line in lines[max(first - 1, 0) :]), delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [
-            (n, [cell.strip() for cell in row]) for (n, _), row in zip(lines[max(first - 1, 0) :], cells, strict=False)
-        ]
-    except csv.Error as error:
-        raise SpliceZooError(f"{path}: {error}") from error
-    header = [cell.lower() for cell in rows.pop(0)[1]] if first else []
+    first = next(index for index, width in enumerate(widths) if width > max(widths) / 2)
+    data = [(number, line) for number, line in lines[first:] if line[0] != "#"]
+    separator = next((mark for mark in "\t,;" if any(map(DNA.fullmatch, _cells(data[0][1], mark)))), " ")
+    rows = [(number, _cells(line, separator)) for number, line in data]
+    header = _cells(lines[first - 1][1].lstrip("#"), separator) if first else []
     if len(rows[0][1]) == 1 and (beside := labels_file(path)):
         rows, header = _with_labels(rows, path, beside), ["sequence", "label"]
-    return list(_table(header, rows, path, named))
+    return list(table_records(header, rows, path, named))
 
 
 def labels_file(path: Path) -> Path | None:
@@ -49,65 +45,33 @@ def labels_file(path: Path) -> Path | None:
     return None
 
 
-def _lines(path: Path) -> list[tuple[int, str]]:
+def _lines(path: Path) -> _Lines:
     with read_text(path) as handle:
         return [(number, line.strip(" \r\n")) for number, line in enumerate(handle, 1) if line.strip(' \t\r\n,;"')]
 
 
-def _words(line: str) -> list[str]:
-    return re.split(r'[\s,;"]+', line)
+def _cells(line: str, separator: str) -> list[str]:
+    """Each line is parsed apart, so that a stray quote spoils only its own."""
+    return [
+        cell.strip()
+        for cell in next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
+    ]
 
 
-def _fasta(lines: list[tuple[int, str]], path: Path, named: Meaning) -> Iterator[Record]:
-    """Unlike a genome's, these records need no names."""
+def _fasta(lines: _Lines, path: Path, named: Meaning) -> Iterator[Record]:
+    """Unlike a genome's, these records need no names. If the file's name gives no class, the headers may."""
     headers = [index for index, (_, line) in enumerate(lines) if line.startswith(">")]
     for start, end in zip(headers, [*headers[1:], len(lines)], strict=True):
-        letters = "".join("".join(line.split()) for _, line in lines[start + 1 : end] if line[0] != ";")
-        yield Record(letters, named, "", str(path), lines[start][0])
+        letters = "".join("".join(line.split()) for _, line in lines[start + 1 : end] if line[0] not in ";#")
+        meaning = (
+            named if named.names_class else meaning_of(re.sub(r"\d+(?!'?ss)", "", lines[start][1]), True).within(named)
+        )
+        yield Record(letters, meaning, "", str(path), lines[start][0])
 
 
-def _with_labels(rows: _Rows, path: Path, beside: Path) -> _Rows:
+def _with_labels(rows: Rows, path: Path, beside: Path) -> Rows:
     labels = [line.strip() for _, line in _lines(beside)]
     labels = labels[next((index for index, label in enumerate(labels) if meaning_of(label).names_class), 0) :]
     if len(labels) != len(rows):
         raise SpliceZooError(f"{beside}: it has {len(labels):,} labels for the {len(rows):,} windows of {path.name}")
     return [(number, [*cells, label]) for (number, cells), label in zip(rows, labels, strict=True)]
-
-
-def _table(header: list[str], rows: _Rows, path: Path, named: Meaning) -> Iterator[Record]:
-    first = rows[0][1]
-    header = header if len(header) == len(first) else [""] * len(first)
-    if ragged := next((number for number, cells in rows if len(cells) != len(first)), None):
-        raise SpliceZooError(f"{path}, line {ragged}: expected {len(first)} columns, as on line {rows[0][0]}")
-    sequence = max(range(len(first)), key=lambda column: (bool(_DNA.fullmatch(first[column])), len(first[column])))
-    labels = _label_columns(header, rows, path)
-    splits = [column for column, name in enumerate(header) if name in _SPLIT_HEADERS]
-    loci = [column for column, name in enumerate(header) if name in _LOCUS_HEADERS]
-    for number, cells in rows:
-        meaning = named._replace(test=named.test or any(meaning_of(cells[column]).test for column in splits))
-        for column in labels:
-            if not (label := meaning_of(cells[column])).names_class:
-                raise SpliceZooError(
-                    f"{path}, line {number}: unknown label {cells[column]!r}; use donor, acceptor and none"
-                )
-            meaning = label.within(meaning)
-        yield Record(cells[sequence], meaning, cells[loci[0]] if loci else "", str(path), number)
-
-
-def _label_columns(header: list[str], rows: _Rows, path: Path) -> list[int]:
-    """One, or a column of kinds and then one that tells true from false."""
-
-    def meanings(column: int) -> set[Meaning]:
-        return {meaning_of(value) for value in {cells[column] for _, cells in rows}}
-
-    def looks_like_labels(column: int) -> bool:
-        values = {cells[column].lower() for _, cells in rows}
-        return 1 < len(values) <= 4 and any(meaning_of(value).names_class for value in values)
-
-    columns = [column for column, name in enumerate(header) if name in _LABEL_HEADERS]
-    columns = columns or list(filter(looks_like_labels, range(len(header))))
-    kinds = [column for column in columns if all(meaning.kind for meaning in meanings(column))]
-    if len(others := [column for column in columns if column not in kinds]) > 1 or len(kinds) > 1:
-        listed = " and ".join(str(column + 1) for column in columns)
-        raise SpliceZooError(f"{path}: columns {listed} could each be the labels; head just one of them `label`")
-    return kinds + others

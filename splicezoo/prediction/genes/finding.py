@@ -46,6 +46,8 @@ class _Placed(NamedTuple):
     cds: Bases
     protein: str
     wanted: bool
+    touches: bool
+    """Whether it lies wholly, and whether partly, in the regions to report."""
 
 
 class GeneFinding:
@@ -63,6 +65,7 @@ class GeneFinding:
                 _without_shadows(plus + minus), key=lambda one: (one.contig, one.exons.min(), one.minus)
             ):
                 if not placed.wanted:
+                    self.counts.update(crossing=int(placed.touches))
                     continue
                 number += 1  # a gene keeps its name whatever the filters
                 gene, exons = self._gene(placed, f"g{number}"), placed.structure.exons
@@ -97,8 +100,13 @@ def _find(code: GeneticCode, strand: Strand, model: Model, scanner: Scanner) -> 
         if len(cds) >= shortest and sound and (protein[0] == "M" or not structure.has_start):
             contigs, places = strand.on_contigs(exons.ravel(), exons[0, 0])
             wanted = bool(contain(strand.wanted, exons[0, 0], exons[-1, 1]))
+            touches = np.searchsorted(strand.wanted[:, 1], exons[0, 0], "right") < np.searchsorted(
+                strand.wanted[:, 0], exons[-1, 1]
+            )
             placed = np.sort(places.reshape(-1, 2), axis=1)
-            found.append(_Placed(int(contigs), strand.minus, placed, structure, cds, protein.rstrip("*"), wanted))
+            found.append(
+                _Placed(int(contigs), strand.minus, placed, structure, cds, protein.rstrip("*"), wanted, bool(touches))
+            )
     return found
 
 

@@ -11,6 +11,8 @@ from splicezoo.genome.changes import Change
 from splicezoo.prediction.variants.haplotypes import Question
 from splicezoo.zoo.calibration import Doubles
 
+_NEGLIGIBLE = 1e-12
+
 
 class Effect(NamedTuple):
     """Of acceptor gain, acceptor loss, donor gain and donor loss."""
@@ -30,40 +32,59 @@ def effect_of(
 ) -> Effect:
     """With `annotated` sites, gains there and losses elsewhere count as zero."""
     change, offsets = question.change, np.arange(question.first, question.last + 1)
-    ref, left, right = probabilities[0], probabilities[1], probabilities[-1]
-    same_until, growth = change.start + change.slack, change.growth
-    # In a repeat, and inside the change, a junction has a counterpart on either alignment. The smaller change counts.
-    by_left, by_right = (
-        (offsets <= same_until) | (offsets < change.end),
-        (offsets > same_until) | (offsets >= change.end),
-    )
-    losses = np.minimum(np.where(by_left, ref - left, 1), np.where(by_right, ref - right, 1))
-    if growth:
-        # A gain is at a junction of the changed sequence, which lies `growth` columns earlier when lined up right.
-        earlier = (np.arange(len(offsets)) - growth).clip(0, len(offsets) - 1)
-        inserted_end = change.end + growth
-        is_left, is_right = offsets <= same_until, offsets >= inserted_end
-        gains = np.minimum(np.where(is_left, left - ref, 1), np.where(is_right, (right - ref)[:, earlier], 1))
-        gains = np.where(
-            is_left | is_right,
-            gains,
-            left - np.maximum(ref * (offsets < change.end), (ref * (offsets > same_until))[:, earlier]),
-        )
-        gained_at = np.where(is_right & ~is_left, offsets - growth, np.minimum(offsets, max(same_until, change.end)))
-        # A deletion's last columns show sequence beyond the reach, and its gains further right have no column.
-        gains[:, offsets - growth > question.last] = 0
-    else:
-        gains, gained_at = left - ref, offsets
     low, high = min(change.start + 1, change.end) - distance, change.end + change.slack + distance
     scores, positions = [], []
     for kind in (ACCEPTOR, DONOR):
-        for values, places, is_gain in ((gains, gained_at, True), (losses, offsets, False)):
-            bases = places + ((kind == ACCEPTOR) != question.minus)
-            counted = (low <= bases) & (bases <= high)
-            masked = False if annotated is None else np.isin(places, annotated[kind]) == is_gain
-            best = int(np.where(counted, np.where(masked, 0, values[kind - DONOR].clip(0)), -1).argmax())
-            scores.append(
-                0.0 if np.broadcast_to(masked, places.shape)[best] else max(float(values[kind - DONOR, best]), 0.0)
-            )
-            positions.append(int(bases[best]))
+        rows = probabilities[:, kind - DONOR]
+        changes = (
+            _matched(change, rows, question.first)
+            if change.growth or change.moved
+            else (rows[1] - rows[0], rows[0] - rows[1])
+        )
+        bases = offsets + ((kind == ACCEPTOR) != question.minus)
+        reach = slice(max(low - bases[0], 0), high - bases[0] + 1)
+        for values, is_gain in zip(changes, (True, False), strict=True):
+            if annotated is not None:
+                values = values * (np.isin(offsets, annotated[kind]) != is_gain)
+            counted = np.maximum(values[reach], 0) if len(bases[reach]) else np.zeros(1)
+            scores.append(abs(float(counted[best := counted.argmax()])))
+            positions.append(int(bases[reach.start + best]))
     return Effect(scores, positions)
+
+
+def _matched(change: Change, rows: Doubles, first: int) -> tuple[Doubles, Doubles]:
+    """Gains and losses by column, after pairing each site of the reference with at most one of the changed sequence.
+
+    In a repeat a site has two possible partners, so the pairs that explain the most probability go first.
+    """
+    ref, left, right = rows[0], rows[1], rows[-1]
+    start, end, growth = change.start - first, change.end - first, change.growth
+    same_until = start + change.slack
+    before = {int(at): float(ref[at]) for at in np.flatnonzero(ref > _NEGLIGIBLE)}
+    after = {int(at) + growth: float(right[at]) for at in np.flatnonzero(right > _NEGLIGIBLE) if at >= end}
+    after |= {
+        int(at): float(left[at]) for at in np.flatnonzero(left > _NEGLIGIBLE) if at <= same_until or at < end + growth
+    }
+    pairs = []
+    for at in before:
+        partners = {at + shift: left for low, high, shift in change.moved if low <= at - start <= high}
+        if at <= same_until or at < end:
+            partners[at] = left
+        if at > same_until or at >= end:
+            partners[at + growth] = right
+        pairs += [
+            (at, to, row[at if row is right and to == at + growth else to])
+            for to, row in partners.items()
+            if to in after
+        ]
+    gains, losses = np.zeros((2, len(ref)))
+    for at, to, probability in sorted(pairs, key=lambda pair: -min(before[pair[0]], pair[2])):
+        if at in before and to in after:
+            losses[at] = before.pop(at) - probability
+            gains[at] = -losses[at]
+            del after[to]
+    losses[list(before)] = list(before.values())
+    for to, probability in after.items():
+        at = to - growth if to > same_until and to >= end + growth else min(to, max(same_until, end))
+        gains[at] = max(gains[at], probability)
+    return gains, losses

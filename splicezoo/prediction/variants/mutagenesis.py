@@ -76,11 +76,11 @@ def substitutions(sites: SiteProbabilities, genome: Genome, site: Site, flank: i
         if alt != ref
     ]
     answers = sites.around(
-        [Question(change, site.minus, site.offset - flank, site.offset + flank) for change in changes]
+        [Question(change, site.minus, site.offset - flank - 1, site.offset + flank + 1) for change in changes]
     )
     rows: list[tuple[object, ...]] = []
     for change, answer in zip(changes, answers, strict=True):
-        before, after = answer[:, site.kind - DONOR, flank]
+        before, after = answer[:, site.kind - DONOR, flank + 1]
         pair = np.array([bases[change.start - first], change.inserted[0]], np.uint8)
         ref, alt = list(decode(reverse_complement(pair)[::-1] if site.minus else pair))
         distance = step * (change.start - site.offset + (change.start >= site.offset))

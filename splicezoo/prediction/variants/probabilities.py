@@ -1,4 +1,4 @@
-"""The probabilities of the sites around changes, starting from what `predict` says of the reference.
+"""The probabilities of the sites around changes, at least what `predict` says of the reference.
 
 Decoding a changed sequence would blame a frameshift on splicing. So only the reference is decoded, and the odds
 that a site gains from its gene there stay with it.
@@ -22,7 +22,8 @@ from splicezoo.zoo.calibration import Calibration, Doubles, sigmoid
 
 _TILE, _MARGIN = 4_800, 6_000
 _TILES_AT_ONCE = 128
-_PLAUSIBLE = -5.0
+_PLAUSIBLE = -7.0
+"""Sites below these log odds gain nothing from their gene, which spares most variants the decoding."""
 
 
 class _Tile(NamedTuple):
@@ -58,6 +59,7 @@ class SiteProbabilities:
                     near = (question.first <= offsets) & (offsets <= question.last)
                     columns = offsets[near] - question.first
                     lift = (log_odds[near] - answer[0, kind, columns]).clip(0)
+                    lift *= answer[0, kind, columns] > _PLAUSIBLE
                     answer[:, kind, columns] += lift * (answer[:, kind, columns] > NO_SITE / 2)
         return [sigmoid(answer) for answer in answers]
 
