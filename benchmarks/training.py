@@ -48,7 +48,7 @@ def evaluate(hs3d: Path, folds: int, epochs: int) -> float:
 @click.command(help=__doc__)
 @click.argument("hs3d", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--folds", default=3, show_default=True)
-@click.option("--epochs", default=4, show_default=True)
+@click.option("--epochs", default=2, show_default=True)
 def main(hs3d: Path, folds: int, epochs: int) -> None:
     click.echo("| | seconds | mean accuracy |\n|---|---|---|")
     for name, run in (("`splicezoo evaluate`", evaluate), ("plain `fit`", plain_loop)):

@@ -1,0 +1,59 @@
+"""Time `splicezoo genes` beside AUGUSTUS on C. parvum's two test chromosomes, each tool on two cores.
+
+AUGUSTUS has one thread, so it gets a process for each chromosome, and skips the sampling that only gives it scores.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import click
+
+import splicezoo
+from splicezoo.genome.bases import decode
+from splicezoo.genome.fasta import read_fasta
+
+
+def together(commands: list[list[object]], output: Path) -> float:
+    started, parts = time.perf_counter(), [output.with_suffix(f".{number}") for number in range(len(commands))]
+    processes = [
+        subprocess.Popen(list(map(str, command)), stdout=part.open("w"), stderr=subprocess.DEVNULL)
+        for command, part in zip(commands, parts, strict=True)
+    ]
+    if any([process.wait() for process in processes]):  # noqa: C419 (all must be waited for)
+        raise click.ClickException(f"{commands[0][0]} failed")
+    seconds = time.perf_counter() - started
+    output.write_text("".join(part.read_text() for part in parts))
+    return seconds
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(data: Path) -> None:
+    folder = data / "genomes" / "cryptosporidium_parvum"
+    genome, test = folder / "genome.fa.gz", folder / "test.bed"
+    records = [f">{name}\n{decode(bases)}\n" for name, bases in read_fasta(genome) if name in test.read_text().split()]
+    click.echo("| tool | seconds | exon F1 |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        both, *each = (Path(scratch, f"{number}.fa") for number in range(3))
+        for path, text in zip((both, *each), ("".join(records), *records), strict=True):
+            path.write_text(text)
+        tools: dict[str, list[list[object]]] = {
+            "AUGUSTUS": [
+                ["augustus", "--species=Cryptosporidium_hominis", "--softmasking=0", "--UTR=off", "--sample=0", path]
+                for path in each
+            ],
+            "splicezoo": [
+                [sys.executable, "-m", "splicezoo", "genes", both, "--model", "cryptosporidium", "--threads", 2]
+            ],
+        }
+        for tool, commands in tools.items():
+            seconds = together(commands, output := Path(scratch, "genes.gff"))
+            report = splicezoo.compare(output, next(folder.glob("annotation.*")), genome, regions=test)
+            click.echo(f"| {tool} | {seconds:.1f} | {report['exons']['f1']:.3f} |")
+
+
+if __name__ == "__main__":
+    main()
