@@ -10,7 +10,7 @@ demo: install
 	@head -n 7 demo/introns.gff3
 
 test: install-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install-dev
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
-"""Time `splicezoo genes` beside AUGUSTUS on C. parvum's two test chromosomes, each tool on two cores.
+"""Time `splicezoo genes` beside AUGUSTUS on C. parvum, each tool on two cores, and score both on the test regions.
 
-AUGUSTUS has one thread, so it gets a process for each chromosome, and skips the sampling that only gives it scores.
+AUGUSTUS has one thread, so it gets two processes with half of the chromosomes each.
 """
 
 import subprocess
@@ -14,6 +14,8 @@ import click
 import splicezoo
 from splicezoo.genome.bases import decode
 from splicezoo.genome.fasta import read_fasta
+
+AUGUSTUS = ("augustus", "--species=Cryptosporidium_hominis", "--softmasking=0")
 
 
 def together(commands: list[list[object]], output: Path) -> float:
@@ -34,17 +36,17 @@ def together(commands: list[list[object]], output: Path) -> float:
 def main(data: Path) -> None:
     folder = data / "genomes" / "cryptosporidium_parvum"
     genome, test = folder / "genome.fa.gz", folder / "test.bed"
-    records = [f">{name}\n{decode(bases)}\n" for name, bases in read_fasta(genome) if name in test.read_text().split()]
+    records = [f">{name}\n{decode(bases)}\n" for name, bases in read_fasta(genome)]
+    halves: tuple[list[str], list[str]] = [], []
+    for record in sorted(records, key=len, reverse=True):
+        min(halves, key=lambda half: sum(map(len, half))).append(record)
     click.echo("| tool | seconds | exon F1 |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         both, *each = (Path(scratch, f"{number}.fa") for number in range(3))
-        for path, text in zip((both, *each), ("".join(records), *records), strict=True):
+        for path, text in zip((both, *each), map("".join, (records, *halves)), strict=True):
             path.write_text(text)
         tools: dict[str, list[list[object]]] = {
-            "AUGUSTUS": [
-                ["augustus", "--species=Cryptosporidium_hominis", "--softmasking=0", "--UTR=off", "--sample=0", path]
-                for path in each
-            ],
+            "AUGUSTUS": [[*AUGUSTUS, path] for path in each],
             "splicezoo": [
                 [sys.executable, "-m", "splicezoo", "genes", both, "--model", "cryptosporidium", "--threads", 2]
             ],

@@ -12,10 +12,11 @@ from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
 from splicezoo.genome.orfs import STOP_CODONS
 from splicezoo.prediction.consistent import best_consistent_set
 from splicezoo.prediction.decode import Introns
+from splicezoo.prediction.events import ENTER, LEAVE
 from splicezoo.prediction.evidence import state_scores, track_evidence
 from splicezoo.prediction.lattice import Lattice
 from splicezoo.prediction.pack import Pack
-from splicezoo.prediction.parse import IN_INTRON, MIN_POSTERIOR, OUTSIDE
+from splicezoo.prediction.parse import IN_INTRON, MIN_POSTERIOR, OUTSIDE, best_structure
 from splicezoo.prediction.scan import Candidates, Scan
 from splicezoo.zoo.calibration import Calibration, IntronLengths, ParseWeights
 
@@ -24,13 +25,17 @@ WEIGHTS = ParseWeights(0.9, 0.8, 1.0, -0.5, -1.0, 0.1, 0.1)
 
 
 def enumerate_structures(letters, donors, acceptors, per_base, coding):
-    """Walk base by base, and return the posterior of each intron. None stands for beyond the contig."""
+    """Walk base by base, and return the posterior of each intron, and the introns of the best structure.
+
+    None stands for beyond the contig.
+    """
     end = len(letters)
-    totals = Counter()
+    totals, best = Counter(), [(-np.inf, [])]
 
     def walk(at, frame, codon, score, introns, may_leave=True):
         if at == end:
             totals.update(dict.fromkeys([*introns, "all"], np.exp(score)))
+            best[0] = max(best[0], (score, introns), key=lambda pair: pair[0])
             return
         if at in donors and may_leave:
             jump(at, frame, codon, score, introns)
@@ -66,12 +71,12 @@ def enumerate_structures(letters, donors, acceptors, per_base, coding):
         walk(0, frame, "", opening, [])
         jump(None, frame, "", opening, [])
     whole = [key for key in totals if key != "all" and key[0] is not None and key[1] > 0]
-    return {intron: totals[intron] / totals["all"] for intron in whole}
+    return {intron: totals[intron] / totals["all"] for intron in whole}, best[0][1]
 
 
 @pytest.mark.parametrize("coding", [False, True])
 @pytest.mark.parametrize("seed", range(12))
-def test_intron_posteriors_match_enumeration(seed, coding):
+def test_intron_posteriors_and_the_best_structure_match_enumeration(seed, coding):
     rng = np.random.default_rng(seed)
     letters = "CC" + "".join(rng.choice(["ATG", "TGT", "TAGT", "CAGA", "C", "AA", "TAA", "CC"], 30)) + "CCC"
     pack = Pack.of([encode("CAGGTCC"), encode(letters)], 3)
@@ -89,10 +94,13 @@ def test_intron_posteriors_match_enumeration(seed, coding):
 
     per_base = state_scores(evidence[origin:], WEIGHTS) if coding else np.zeros((len(letters), 5))
     odds = [dict(zip((at - origin).tolist(), logits.tolist(), strict=True)) for at, logits in candidates.values()]
-    expected = enumerate_structures(decode(pack.bases[origin:])[: len(letters)], *odds, per_base, coding)
+    expected, best = enumerate_structures(decode(pack.bases[origin:])[: len(letters)], *odds, per_base, coding)
     assert found
     for intron in found.keys() | expected.keys():
         assert found.get(intron, 0) == pytest.approx(expected.get(intron, 0), abs=MIN_POSTERIOR), intron
+    used, _ = best_structure(lattice.events, lattice.log_odds, WEIGHTS, LENGTHS)
+    sites = np.array(offsets)[used & np.isin(lattice.events.types, [LEAVE, ENTER])]
+    assert sites.tolist() == [end for intron in best for end in intron if end not in (None, -1)]
 
 
 @pytest.mark.parametrize("seed", range(20))

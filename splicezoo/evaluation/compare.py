@@ -123,14 +123,14 @@ def _sites(
         keys, scores = 2 * rows["start"].to_numpy() + rows["minus"].to_numpy(), rows["probability"].to_numpy()
         true = np.unique(_site_keys(annotated, kind))
         true = true[contain(line.regions, true // 2, true // 2 + 2)]
-        candidates = np.concatenate(list(_candidate_keys(line, motif)))
-        is_true, is_candidate = np.isin(keys, true), np.isin(keys, candidates)
+        candidates = np.sort(np.concatenate(list(_candidate_keys(line, motif))), kind="stable")
+        is_true, is_candidate = _among(keys, true), _among(keys, candidates)
         if len(keys) >= 20 and is_candidate.mean() < 0.25:
             raise SpliceZooError(
                 f"{path}: only {is_candidate.sum()} of {len(keys)} {KIND_NAMES[kind]}s lie at {motif}; "
                 "are the coordinates shifted, or for another assembly?"
             )
-        unscored_true = int(np.isin(true, candidates).sum() - (is_true & is_candidate).sum())
+        unscored_true = int(_among(true, candidates).sum() - (is_true & is_candidate).sum())
         unscored_false = len(candidates) - int(is_candidate.sum()) - unscored_true
         ap = top_k = None
         if unscored_true or is_true[is_candidate].any():
@@ -147,6 +147,11 @@ def _sites(
     ranked = [part for part in report.values() if part["ap"] is not None]
     means = {measure: fmean(part[measure] for part in ranked) if ranked else None for measure in ("ap", "top_k")}
     return means | report, list(_calibration(*map(np.concatenate, zip(*judged, strict=True))))
+
+
+def _among(keys: Positions, ordered: Positions) -> Flags:
+    """`np.isin` would sort the millions of candidates again."""
+    return np.asarray(np.append(ordered, -1)[np.searchsorted(ordered, keys)] == keys)
 
 
 def _site_keys(introns: pd.DataFrame, kind: int) -> Positions:

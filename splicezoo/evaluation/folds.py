@@ -23,7 +23,7 @@ _last: tuple[Configuration, Trainer] | None = None
 class Bench(NamedTuple):
     """What all the folds of a run share."""
 
-    datasets: list[Dataset]
+    datasets: dict[str, Dataset]
     seed: int
     device: Device
 
@@ -38,8 +38,8 @@ class FoldResult(Measured):
     device: str
 
 
-def run_fold(bench: Bench, dataset_number: int, configuration: Configuration, number: int) -> FoldResult:
-    dataset, seed = bench.datasets[dataset_number], bench.seed + number
+def run_fold(bench: Bench, dataset_name: str, configuration: Configuration, number: int) -> FoldResult:
+    dataset, seed = bench.datasets[dataset_name], bench.seed + number
     gpu = start_keras(Hardware(1, bench.device))
     design, fold = design_on(dataset, configuration), dataset.fold(number)
     with threadpool_limits(1):

@@ -66,6 +66,7 @@ def _read_sites(handle: TextFile, path: PathLike, header_line: int, names: list[
             sep=separator,
             names=names,
             index_col=False,
+            usecols=range(len(names)),
             dtype=dict.fromkeys(("seqid", "strand", "kind"), str),
             keep_default_na=False,
             na_values=[""],

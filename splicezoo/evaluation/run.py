@@ -1,8 +1,6 @@
 """A whole evaluation: the comparison, its files, and the winners' export."""
 
 from collections.abc import Sequence
-from concurrent.futures import as_completed
-from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +9,11 @@ import pandas as pd
 
 from splicezoo.datasets.audit import motif_accuracy
 from splicezoo.datasets.dataset import Dataset
-from splicezoo.errors import SpliceZooError, one_line
+from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.configurations import Configuration
+from splicezoo.evaluation.cross_validation import cross_validate
 from splicezoo.evaluation.data import Protocol, contests
-from splicezoo.evaluation.folds import Bench, design_on, run_fold
+from splicezoo.evaluation.folds import design_on
 from splicezoo.evaluation.leaderboard import Entry, fold_table, leaderboard, ranked
 from splicezoo.evaluation.store import FOLDS, LEADERBOARD, RunFolder
 from splicezoo.formats.table import write_csv
@@ -23,9 +22,13 @@ from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.on_windows import train_on_windows
 from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
-from splicezoo.workers import start_workers
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.offers import GenomeFiles
+
+_AUDIT = (
+    "{name}: {scored:,} junctions to score. Of {windows:,} read, {duplicates:,} are duplicates and "
+    "{conflicts:,} have conflicting labels. The motif alone has accuracy {motif_accuracy:.3f}."
+)
 
 
 class Evaluation:
@@ -55,33 +58,13 @@ class Evaluation:
         }
         self.folder = RunFolder(out, record, force)
         for facts in self._data:
-            progress.note(
-                "{name}: {scored:,} junctions to score. Of {windows:,} read, {duplicates:,} are duplicates and "
-                "{conflicts:,} have conflicting labels. The motif alone has accuracy {motif_accuracy:.3f}.".format(
-                    **facts
-                )
-            )
+            progress.note(_AUDIT.format(**facts))
 
     def compare(self, hardware: Hardware, first_folds: int | None = None) -> pd.DataFrame:
         """Run the folds that the folder lacks, write the tables and the report, and return the leaderboard."""
         from splicezoo.evaluation.report import write_report
 
-        for row, entry in enumerate(self.entries):
-            entry.results = {
-                fold: result for fold in range(entry.dataset.folds) if (result := self.folder.load(row, fold))
-            }
-        # All rows are ranked on the same folds, and no stored fold is dropped.
-        count = first_folds and max(first_folds, *(fold + 1 for entry in self.entries for fold in [0, *entry.results]))
-        tasks = [
-            (row, fold)
-            for row, e in enumerate(self.entries)
-            for fold in range(e.dataset.folds)[:count]
-            if fold not in e.results
-        ]
-        if done := sum(len(entry.results) for entry in self.entries):
-            self._progress.note(f"Resuming: {done:,} of {done + len(tasks):,} folds are done")
-        if tasks:
-            self._run(tasks, hardware)
+        cross_validate(self.entries, self.folder, first_folds, self._protocol.seed, hardware, self._progress)
         self.folder.begin()
         board = leaderboard(self.entries)
         write_csv(board, self.folder.path / LEADERBOARD)
@@ -110,37 +93,6 @@ class Evaluation:
             else:
                 train_on_windows(plan, contest.dataset, self._progress).save(paths[-1])
         return [path for path in paths if path.exists()]
-
-    def _run(self, tasks: list[tuple[int, int]], hardware: Hardware) -> None:
-        gpu = start_keras(hardware) if hardware.may_use_gpu and not hardware.scheduler else None
-        bench = Bench([contest.dataset for contest in self._contests], self._protocol.seed, hardware.device)
-        numbers = [number for number, contest in enumerate(self._contests) for _ in contest.entries]
-        count = 1 if gpu else min(hardware.threads, len(tasks))
-        with closing(start_workers(bench, count, hardware.scheduler, self._progress)) as workers:
-            self._progress.note(f"Device: {'' if hardware.scheduler else (gpu or 'CPU') + ', '}{workers.description}")
-            self._progress.start("Cross-validating", len(tasks))
-            pending = {
-                workers.submit(run_fold, numbers[row], self.entries[row].configuration, fold): (row, fold)
-                for row, fold in tasks
-            }
-            for future in as_completed(list(pending)):
-                row, fold = pending.pop(future)
-                entry, others = self.entries[row], [other for other, task in pending.items() if task[0] == row]
-                self._progress.advance()
-                if entry.error:
-                    continue
-                if future.cancelled():
-                    raise SpliceZooError("lost the scheduler; the same command resumes the run")
-                if error := future.exception():
-                    entry.error = one_line(error)
-                    self._progress.note(f"{entry.configuration.label} failed: {entry.error}")
-                    for other in others:
-                        other.cancel()
-                    continue
-                entry.results[fold] = future.result()
-                self.folder.save(row, fold, entry.results[fold])
-                if not others:
-                    self._progress.note(f"{entry.configuration.label}: {entry.ranked_by} {entry.score:.3f}")
 
     def _tell_names_apart(self) -> None:
         names = [contest.dataset.name for contest in self._contests]

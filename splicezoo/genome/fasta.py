@@ -137,7 +137,7 @@ def _record_lines(blocks: Iterable[str], path: PathLike, header_lines: list[int]
                     header_lines.append(number)
                     length = 0
                     yield line
-                elif not header_lines:
+                elif not header_lines or line.lstrip().startswith(">"):
                     _check_preamble(line.strip(), f"{path}, line {number}")
                 elif line[0] != ";":
                     yield "".join(line.split()) + "\n"

@@ -8,7 +8,7 @@ from typing import Any
 
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.files import PathLike
-from splicezoo.genome.gff import Row
+from splicezoo.genome.gff import MAX_POSITION, Row
 
 _FIRST_LINE = re.compile(r"^(LOCUS |ID   )", re.MULTILINE)
 
@@ -51,7 +51,7 @@ def flat_rows(lines: Iterable[str], path: PathLike) -> Iterator[Row]:
                 yield Row(line, record.id, "region", 0, 1, ".", "+", ".", f"genome={organelle}")
             if (
                 not (feature.type == "CDS" or feature.type.endswith("RNA"))
-                or not place
+                or place is None
                 or any(p.ref for p in place.parts)
             ):
                 continue
@@ -62,6 +62,8 @@ def flat_rows(lines: Iterable[str], path: PathLike) -> Iterator[Row]:
                 "cds" if feature.type == "CDS" else "exon",
                 {"2": "1", "3": "2"}.get(notes.get("codon_start", [""])[0], "0"),
             )
+            if place.end > MAX_POSITION:
+                raise SpliceZooError(f"{path}, line {line}: a feature of this record ends far beyond any sequence")
             for part in place.parts:
                 yield Row(
                     line, record.id, kind, int(part.start), int(part.end), ".", "+-"[part.strand == -1], phase, column9

@@ -8,6 +8,8 @@ from urllib.parse import unquote
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
 
+_MAX_DIGITS = 18
+MAX_POSITION = 10**_MAX_DIGITS
 _ATTRIBUTE = re.compile(r'([^\s=;"]+)(?:\s*=\s*([^;]*)|\s+"([^"]*)"|\s+([^;\s]+))')
 
 
@@ -61,8 +63,8 @@ def parse_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[Row
 
 def _row(fields: list[str], number: int, path: PathLike) -> Row:
     seqid, _, kind, first, last, score, strand, phase, *rest = fields
-    if not 0 < int(first) <= int(last):
-        raise SpliceZooError(f"{path}, line {number}: {first}-{last} is not a 1-based range")
+    if max(len(first), len(last)) > _MAX_DIGITS or not 0 < int(first) <= int(last):
+        raise SpliceZooError(f"{path}, line {number}: {first[:30]}-{last[:30]} is not a 1-based range")
     column9 = "".join(rest)
     if column9.startswith('"'):  # a spreadsheet quotes the whole cell and doubles the quotes inside
         column9 = column9[1:-1].replace('""', '"')

@@ -38,7 +38,8 @@ def train_on_genomes(
     trainer = Trainer(design, plan.seed, start.network() if start else None)
     course = _course(design, sources, shares, np.random.default_rng(plan.seed))
     # Disguise is for the sake of other species, so the loss on these cannot say when to stop.
-    fit = trainer.fit(course, plan.seed, progress, on_epoch, keep_last=design.family.training.disguise > 0)
+    with threadpool_limits(1):
+        fit = trainer.fit(course, plan.seed, progress, on_epoch, keep_last=design.family.training.disguise > 0)
 
     targets = calibrate_on or sources
     lengths = [source.intron_lengths for source in targets]

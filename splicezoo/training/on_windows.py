@@ -1,6 +1,7 @@
 """Training any family on window files, where there is no genome to calibrate on."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from splicezoo.datasets.dataset import Dataset
 from splicezoo.datasets.windows import Windows
@@ -18,7 +19,10 @@ def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) 
     fold = dataset.fold(None)
     training, validation = dataset.windows_of(fold.training, spares=True), dataset.windows_of(fold.validation)
     trainer = Trainer(plan.design, plan.seed)
-    fit = trainer.fit(window_course(plan.design, training, validation, dataset.decoys_per_site), plan.seed, progress)
+    with threadpool_limits(1):
+        fit = trainer.fit(
+            window_course(plan.design, training, validation, dataset.decoys_per_site), plan.seed, progress
+        )
     shown = training[epoch_rows(plan.design, training, dataset.decoys_per_site, np.random.default_rng(plan.seed))]
     motifs = [
         motif

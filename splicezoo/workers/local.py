@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -21,6 +22,8 @@ class LocalWorkers:
     def __init__(self, shared: object, count: int) -> None:
         self.description = f"{count} worker{'s' * (count > 1)}"
         self._shared = shared
+        # TensorFlow keeps its old graphs, so loky now and then replaces a worker between tasks, as it should.
+        warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while some jobs")
         self._drivers = ThreadPoolExecutor(count)
         self._processes: dict[int, Any] = {}
 

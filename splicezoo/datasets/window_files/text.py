@@ -23,7 +23,10 @@ def read_records(path: Path, named: Meaning) -> list[Record]:
     ):
         return list(_fasta(lines, path, named))
     # A title may quote a motif, so the data begins where the longest words do.
-    widths = [max(map(len, filter(DNA.fullmatch, re.split(r'[\s,;"]+', line))), default=0) for _, line in lines[:_HEAD]]
+    widths = [
+        max(map(len, filter(DNA.fullmatch, re.split(r'[\s,;"]+', line))), default=0) * (line[0] != "#")
+        for _, line in lines[:_HEAD]
+    ]
     if not any(widths):
         return []
     first = next(index for index, width in enumerate(widths) if width > max(widths) / 2)

@@ -10,14 +10,16 @@ import numpy as np
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
 from splicezoo.genome.bases import N, encode
-from splicezoo.genome.changes import MAX_CHANGE, Change, normalised
+from splicezoo.genome.changes import MAX_CHANGE, normalised
 from splicezoo.genome.fasta import Genome
 from splicezoo.genome.loci import Loci, Locus
 from splicezoo.genome.names import NameMatcher, no_name_in_common
 from splicezoo.genome.vcf import Record
 from splicezoo.prediction.variants.effects import Effect, effect_of, question_for
+from splicezoo.prediction.variants.haplotypes import Question
 from splicezoo.prediction.variants.probabilities import SiteProbabilities
 from splicezoo.progress import Progress
+from splicezoo.zoo.calibration import Doubles
 
 REASONS = {
     "no_alt": "ALT is . or *, or equals REF",
@@ -60,30 +62,22 @@ class Annotator:
         while batch := list(islice(records, size)):
             alleles = [list(self._alleles(record, path)) for record in batch]
             self._check_assembly(path, finished=len(batch) < size)
-            asked = list(
-                dict.fromkeys((change, o.locus.minus) for some in alleles for o, change in some if change and o.locus)
-            )
-            questions = [question_for(change, minus, self._distance) for change, minus in asked]
-            answers = dict(zip(asked, zip(questions, self._sites.around(questions), strict=True), strict=True))
+            asked = dict.fromkeys(question for some in alleles for _, question in some if question)
+            answers = dict(zip(asked, self._sites.around(list(asked)), strict=True))
             for record, some in zip(batch, alleles, strict=True):
                 outcomes = [
-                    o._replace(
-                        effect=effect_of(
-                            *answers[change, o.locus.minus], self._distance, o.locus.sites if self._mask else None
-                        )
-                    )
-                    if change and o.locus
-                    else o
-                    for o, change in some
+                    self._answered(one, question, answers[question]) if question else one for one, question in some
                 ]
-                self.counts.update(
-                    ["records", *(reason or "scored" for _, reason in {(o.alt, o.reason) for o in outcomes})]
-                )
+                self.counts.update(["records", *{one.alt: one.reason or "scored" for one in outcomes}.values()])
                 yield record, outcomes
             self._progress.advance(len(batch))
         self._check_assembly(path, finished=True)
 
-    def _alleles(self, record: Record, path: PathLike) -> Iterator[tuple[Outcome, Change | None]]:
+    def _answered(self, outcome: Outcome, question: Question, answer: Doubles) -> Outcome:
+        annotated = outcome.locus.sites if outcome.locus and self._mask else None
+        return outcome._replace(effect=effect_of(question, answer, self._distance, annotated))
+
+    def _alleles(self, record: Record, path: PathLike) -> Iterator[tuple[Outcome, Question | None]]:
         seqid, start, ref = self._names.contig(record.chrom, path, self._progress), record.pos - 1, encode(record.ref)
         problem = None
         if seqid is None:
@@ -104,7 +98,7 @@ class Annotator:
             if change.size > MAX_CHANGE or not loci:
                 yield Outcome(alt, reason="too_long" if loci else "no_gene"), None
             else:
-                yield from ((Outcome(alt, locus), change) for locus in loci)
+                yield from ((Outcome(alt, locus), question_for(change, locus.minus, self._distance)) for locus in loci)
 
     def _check_assembly(self, path: PathLike, finished: bool) -> None:
         if self._placed >= _ENOUGH_TO_TELL and self._mismatched > self._placed / 2:

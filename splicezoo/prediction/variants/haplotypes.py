@@ -103,7 +103,11 @@ def _score(
         offsets = column + low + MOTIF_LEAD[kind]
         wanted = (firsts[row] <= offsets) & (offsets <= lasts[row])
         junctions[kind] = Junctions(row[wanted], offsets[wanted])
-    logits = scanner.scorer.score_stretches(rows, junctions).logits
+    # Neighbouring changes share their reference.
+    same = {row.tobytes(): number for number, row in enumerate(rows)}
+    distinct, places = np.unique([same[row.tobytes()] for row in rows], return_inverse=True)
+    shared = {kind: Junctions(places[row], offsets) for kind, (row, offsets) in junctions.items()}
+    logits = scanner.scorer.score_stretches(rows[distinct], shared).logits
     table = np.full((len(rows), 2, (lasts - firsts).max() + 1), NO_SITE)
     for kind, (row, offsets) in junctions.items():
         table[row, kind - DONOR, offsets - firsts[row]] = calibration.log_odds(kind, logits[kind])

@@ -3,11 +3,11 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from splicezoo.datasets.blocks import total_bases
 from splicezoo.errors import SpliceZooError
@@ -28,7 +28,6 @@ from splicezoo.zoo.calibration import Calibration, IntronLengths
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.model import Model
 from splicezoo.zoo.modelfile import copy_model
-from splicezoo.zoo.scoring import Scorer
 
 MAX_ROUNDS = 8
 MIN_INTRONS = 200
@@ -73,47 +72,49 @@ class Adaptation:
 
     def run(self, hardware: Hardware) -> Adapted:
         start_keras(hardware)
-        start, held_out = self._start, self._sampler.held_out
+        start = self._start
         design = start.design.with_training(
             epochs=_EPOCHS, learning_rate=start.design.family.training.learning_rate * _RATE
         )
-        trainer, calibration = Trainer(design, self._seed, start.network()), start.card.calibration
-        best, weights, outcome = None, [], "its calls did not gain from training on them"
-        with ThreadPoolExecutor(hardware.threads) as pool:
-            call = partial(self._call, trainer.scorer, pool)
-            checked = call(held_out, calibration)
-            self._read(checked, checked, calibration)
-            if self._signals[0].fits_already:
-                return self._adapted(None, 0, "it already fits this genome")
-            kept = 0
-            while len(self._signals) <= min(MAX_ROUNDS, kept + _PATIENCE):
-                sample = self._sampler.training()
-                calls = call(sample, self._generous(calibration), sample.trusted)
-                if len(calls.positives) < MIN_INTRONS or not len(checked.positives):
-                    outcome = f"it calls {len(calls.positives)} sound introns, and training needs {MIN_INTRONS}"
-                    break
-                course = stretch_course(
-                    design, [StretchPool(calls.labelled())], [StretchPool(checked.labelled())], [1.0]
-                )
-                # The held-out labels are the last weights' own calls, so the loss on them would favour those.
-                fit = trainer.fit(course, self._seed + len(self._signals), self._progress, keep_last=True)
-                calibration = replace(calibration, intron_lengths=IntronLengths.learn(np.diff(calls.positives)[:, 0]))
-                before, checked = checked, call(held_out, calibration)
-                if self._read(checked, before, calibration).beats(self._signals[kept], first=not kept):
-                    kept, weights = len(self._signals) - 1, trainer.network.get_weights()
-                    record = Plan(design, start, self._seed).record([self._describe(sample, calls)], fit)
-                    method = f"inherited from {start.path.name}, with {LABELS} intron lengths"
-                    best = Trained(trainer, start.card.motifs, replace(calibration, method=method), record, {})
+        trainer = Trainer(design, self._seed, start.network())
+        with ThreadPoolExecutor(hardware.threads) as pool, threadpool_limits(1):
+            return self._rounds(trainer, Scanner(trainer.scorer, start.card.motifs, pool, progress=self._progress))
+
+    def _rounds(self, trainer: Trainer, scanner: Scanner) -> Adapted:
+        start, calibration, held_out = self._start, self._start.card.calibration, self._sampler.held_out
+        held_out = held_out._replace(trusted=held_out.trusted[:0])  # they judge the calls, so they must not guide them
+        checked = self._call(scanner, held_out, calibration)
+        if self._read(checked, checked, calibration).fits_already:
+            return self._adapted(None, 0, "it already fits this genome")
+        best, weights, kept, reason = None, [], 0, "its calls did not gain from training on them"
+        while (number := len(self._signals)) <= min(MAX_ROUNDS, kept + _PATIENCE):
+            sample = self._sampler.training()
+            calls = self._call(scanner, sample, self._generous(calibration))
+            if len(calls.positives) < MIN_INTRONS or not len(checked.positives):
+                reason = f"it calls {len(calls.positives)} sound introns, and training needs {MIN_INTRONS}"
+                break
+            course = stretch_course(
+                trainer.design, [StretchPool(calls.labelled())], [StretchPool(checked.labelled())], [1]
+            )
+            # The held-out labels are the last weights' own calls, so the loss on them would favour those.
+            fit = trainer.fit(course, self._seed + number, self._progress, keep_last=True)
+            calibration = replace(
+                calibration,
+                method=f"inherited from {start.path.name}, with {LABELS} intron lengths",
+                intron_lengths=IntronLengths.learn(np.diff(calls.positives)[:, 0]),
+            )
+            before, checked = checked, self._call(scanner, held_out, calibration)
+            if self._read(checked, before, calibration).beats(self._signals[kept], first=not kept):
+                record = Plan(trainer.design, start, self._seed).record([self._describe(sample, calls)], fit)
+                best = Trained(trainer, start.card.motifs, calibration, record, {})
+                kept, weights = number, trainer.network.get_weights()
         if best:
             trainer.network.set_weights(weights)
-        return self._adapted(best, kept, f"trained on its own calls for {kept} rounds" if best else outcome)
+        return self._adapted(best, kept, f"trained on its own calls for {kept} rounds" if best else reason)
 
-    def _call(
-        self, scorer: Scorer, pool: ThreadPoolExecutor, sample: Sample, calibration: Calibration, trusted: Any = None
-    ) -> Calls:
+    def _call(self, scanner: Scanner, sample: Sample, calibration: Calibration) -> Calls:
         self._progress.start("Calling genes", len(sample.pack.bases))
-        scan = Scanner(scorer, self._start.card.motifs, pool, progress=self._progress).scan(sample.pack)
-        return Calls(scan, calibration, sample.trusted[:0] if trusted is None else trusted)
+        return Calls(scanner.scan(sample.pack), calibration, sample.trusted)
 
     def _read(self, calls: Calls, before: Calls, calibration: Calibration) -> Signals:
         signals = read_signals(calls, before, calibration, self._sampler.held_out.trusted)
