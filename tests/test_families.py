@@ -59,7 +59,7 @@ def test_cparvum_blstm_is_the_papers_network(keras):
 
 
 def test_options_are_bounded():
-    for options in ({"depth": 10**6}, {"depth": 1.5}, {"depth": "1"}, {"width": 3}):
+    for options in ({"depth": 10**6}, {"depth": 1.5}, {"depth": "1"}, {"height": 3}, {"pooling": "min"}):
         with pytest.raises(SpliceZooError):
             FAMILIES["cnn"].configure(options)
 
