@@ -98,6 +98,7 @@ def _confusion(figure: Figure, entries: list[Entry], board: pd.DataFrame) -> str
             axes.text(column, row, f"{count:,}", ha="center", va="center", c="w" if shares[row, column] > 0.5 else "k")
         axes.set(title=entry.configuration.label, xlabel="Called", ylabel="True", ylim=(2.5, -0.5))
         axes.set(xticks=range(3), xticklabels=CLASS_NAMES, yticks=range(3), yticklabels=CLASS_NAMES)
+        axes.tick_params(labelsize=7)
     return "Confusion matrices of the best of each family, summed over the folds."
 
 

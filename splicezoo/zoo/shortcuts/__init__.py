@@ -1,9 +1,12 @@
 """Running any family's network quickly on a CPU. Importing this loads TensorFlow."""
 
+from functools import cache
 from typing import Any
 
 import keras
+import tensorflow as tf
 
+from splicezoo.zoo.engine import native_logs_hidden
 from splicezoo.zoo.family import KerasModel
 from splicezoo.zoo.shortcuts.layers import NarrowConvolution, Recurrence
 
@@ -19,7 +22,16 @@ def with_shortcuts(network: KerasModel, fixed_shapes: bool) -> KerasModel:
     stock = all(_is_stock(layer) or isinstance(layer, NarrowConvolution) for layer in twin.layers)
     loops = any(isinstance(layer, keras.layers.RNN | keras.layers.Bidirectional) for layer in twin.layers)
     twin.jit_compile = fixed_shapes and stock and (loops or network.count_params() <= _MAX_XLA_PARAMETERS)
+    if twin.jit_compile:
+        _start_xla()
     return twin
+
+
+@cache
+def _start_xla() -> None:
+    """TensorFlow 2.20 announces its first compilation, whatever the log level."""
+    with native_logs_hidden():
+        tf.function(tf.square, jit_compile=True)(tf.ones(1))
 
 
 def _shortcut(layer: Any) -> Any:
