@@ -14,6 +14,8 @@ from splicezoo.zoo.calibration import Calibration, sigmoid
 _MIN_TRUSTED = 30
 _NEARLY_FITS, _FITS = 0.8, 0.9
 _GAIN, _CLEAR_GAIN = 0.005, 0.012
+_FIRST_GAIN = 0.018
+"""In open frames. A model that knows the species gains up to 1.2 % from its own calls, and a stranger 2.5 % or more."""
 _DRIFTED = 0.7
 
 
@@ -45,7 +47,7 @@ class Signals(NamedTuple):
         if not first:
             return frames > -_GAIN and (frames > _GAIN or introns > _CLEAR_GAIN)
         # A model that nearly fits finds more open frames by drifting into transposons, and loses introns meanwhile.
-        return frames > _CLEAR_GAIN and (best.confidence < _NEARLY_FITS or introns > 2 * _CLEAR_GAIN)
+        return frames > _FIRST_GAIN and (best.confidence < _NEARLY_FITS or introns > 2 * _CLEAR_GAIN)
 
     def __str__(self) -> str:
         figures = [
