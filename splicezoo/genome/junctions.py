@@ -42,6 +42,9 @@ class Junction(NamedTuple):
     def canonical(self) -> bool:
         return self.motif in CANONICAL
 
+    def scanned_by(self, motifs: Iterable[str]) -> bool:
+        return set(self.motif.split("-")) <= set(motifs)
+
 
 @dataclass(frozen=True)
 class JunctionFile:

@@ -43,9 +43,7 @@ def junction_scores(sweep: Sweep, junctions: Sequence[Junction]) -> dict[Junctio
             scores[rows] = values
     motifs = sweep.model.card.motifs
     return {
-        junction: None
-        if junction.canonical and not set(junction.motif.split("-")) <= set(motifs)
-        else JunctionScores(*row)
+        junction: None if junction.canonical and not junction.scanned_by(motifs) else JunctionScores(*row)
         for junction, row in zip(junctions, scores.tolist(), strict=True)
     }
 

@@ -46,7 +46,7 @@ def calibrate_genes(
         for lattice, placed in parts
     ]
     starts = fit_logistic(list(features), np.concatenate(labels), np.ones(features.shape[1]), prior.starts).weights
-    truths = [_keys([*placed]) for _, placed in parts]
+    truths = [_keys(placed) for _, placed in parts]
 
     def worth(steps: Doubles) -> float:
         total = -_EXONS_A_STEP * steps @ steps

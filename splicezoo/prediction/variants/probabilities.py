@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splicezoo.genome.bases import Positions, reverse_complement
-from splicezoo.genome.candidates import DONOR
+from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.fasta import Genome
 from splicezoo.prediction.decode import decode
 from splicezoo.prediction.lattice import logit_floors
@@ -70,17 +70,14 @@ class SiteProbabilities:
             start = min(max(number * _TILE - _MARGIN, 0), length) // grid * grid
             end = length - max(length - (number + 1) * _TILE - _MARGIN, 0) // grid * grid
             spans.append((start, end))
-            strands.append(
-                reverse_complement(self._genome.fetch(seqid, start, end))
-                if minus
-                else self._genome.fetch(seqid, start, end)
-            )
+            bases = self._genome.fetch(seqid, start, end)
+            strands.append(reverse_complement(bases) if minus else bases)
         pack = Pack.of(strands, grid)
         scan = replace(self._scanner, floors=logit_floors(self._calibration)).scan(pack)
         sites = decode(scan, self._calibration, self._scanner.executor).sites
         for tile, (start, end), origin in zip(tiles, spans, pack.starts.tolist(), strict=True):
             self._decoded[tile] = []
-            for positions, probabilities in (sites[DONOR], sites[DONOR + 1]):
+            for positions, probabilities in (sites[DONOR], sites[ACCEPTOR]):
                 own = slice(*np.searchsorted(positions, [origin, origin + end - start + 1]))
                 offsets = end - (positions[own] - origin) if tile.minus else start + positions[own] - origin
                 inside, shares = offsets // _TILE == tile.number, probabilities[own].clip(1e-9, 1 - 1e-9)

@@ -64,7 +64,7 @@ class Adaptation:
     ) -> None:
         if not (start.design.dense and start.design.dense.track_step):
             raise SpliceZooError(f"{start.name}: adapting needs a model with gene-structure tracks, such as general")
-        usable = [one for one in junctions if set(one.motif.split("-")) <= set(start.card.motifs) and one.canonical]
+        usable = [one for one in junctions if one.scanned_by(start.card.motifs) and one.canonical]
         self._sampler = Sampler(genome, excluded, usable, start.design.dense.grid, seed)
         self._name, self._excluded, self._given = Path(genome.path).name, excluded, len(usable)
         self._start, self._seed, self._progress = start, seed, progress
