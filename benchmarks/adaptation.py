@@ -11,7 +11,7 @@ import click
 from accuracy import SPECIES, score, splicezoo
 
 from splicezoo.genome.bases import decode
-from splicezoo.genome.fasta import read_fasta
+from splicezoo.io.fasta import read_fasta
 from splicezoo.zoo.model import load_model
 
 UNSEEN = ("cryptosporidium", "plasmodium", "pombe", "worm")

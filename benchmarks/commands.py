@@ -20,7 +20,7 @@ import splicezoo
 from splicezoo.datasets import example
 from splicezoo.genome.bases import decode, windows_at
 from splicezoo.genome.candidates import ACCEPTOR, CLASS_NAMES, DONOR, find_candidates
-from splicezoo.genome.fasta import read_fasta
+from splicezoo.io.fasta import read_fasta
 
 
 def command(scratch: Path, *arguments: object) -> str:

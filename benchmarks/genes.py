@@ -13,7 +13,7 @@ import click
 
 import splicezoo
 from splicezoo.genome.bases import decode
-from splicezoo.genome.fasta import read_fasta
+from splicezoo.io.fasta import read_fasta
 
 AUGUSTUS = ("augustus", "--species=Cryptosporidium_hominis", "--softmasking=0")
 

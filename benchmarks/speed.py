@@ -18,7 +18,7 @@ import numpy as np
 from xopen import xopen
 
 from splicezoo.genome.bases import decode
-from splicezoo.genome.fasta import read_fasta
+from splicezoo.io.fasta import read_fasta
 
 GENOMES = ("cryptosporidium_parvum", "homo_sapiens")
 LATER_RUNS = 3

@@ -19,7 +19,7 @@ from sklearn.metrics import average_precision_score
 
 import splicezoo
 from splicezoo.genome.bases import decode, encode, one_hot, reverse_complement, windows_at
-from splicezoo.genome.fasta import read_fasta
+from splicezoo.io.fasta import read_fasta
 
 SCORES, PLACES = ["DS_AG", "DS_AL", "DS_DG", "DS_DL"], ["DP_AG", "DP_AL", "DP_DG", "DP_DL"]
 CONTEXT, MFASS_DISTANCE, VEXSEQ_DISTANCE = 5_000, 50, 200
@@ -77,7 +77,7 @@ def theirs(files: list[Path]) -> Tool:
 
 def mfass(data: Path, tool: Tool) -> float:
     """AP of the greatest of the four scores, on the strand of the annotated gene with the nearest exon."""
-    from splicezoo.genome.annotation import read_annotation
+    from splicezoo.io.annotation import read_annotation
 
     folder, table = (
         data / "genomes" / "homo_sapiens",

@@ -13,9 +13,9 @@ import numpy as np
 
 from splicezoo.cli import options
 from splicezoo.cli.display import print_accuracy
-from splicezoo.genome.annotated import read_annotated_genome
 from splicezoo.genome.intervals import as_intervals, merge
-from splicezoo.genome.regions import read_regions
+from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.regions import read_regions
 from splicezoo.progress import Reporter
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan

@@ -16,7 +16,7 @@ from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIFS
 from splicezoo.training.fit import Fit, Trainer
 from splicezoo.training.plan import Plan
 from splicezoo.training.trained import Trained
-from splicezoo.training.windows import window_course
+from splicezoo.training.windows import window_schedule
 from splicezoo.zoo.calibration import Calibration, IntronLengths
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.family import TRACKS, Arrays, Family, Junctions
@@ -146,7 +146,7 @@ def _training_step(subject: _Subject) -> None:
         Windows(subject.bases, labels, labels.clip(DONOR, ACCEPTOR), labels, labels),
         subject.outputs(subject.bases),
     )
-    trainer.fit(window_course(trainer.design, windows, windows), 0)
+    trainer.fit(window_schedule(trainer.design, windows, windows), 0)
     _require(not np.array_equal(before[0], subject.outputs(subject.bases)[0]), "a step of training changes no score")
 
 

@@ -9,8 +9,8 @@ from hypothesis import settings
 from splicezoo.cli import main
 from splicezoo.datasets import example
 from splicezoo.datasets.from_genome import genome_dataset
-from splicezoo.genome.annotated import read_annotated_genome
 from splicezoo.genome.bases import decode
+from splicezoo.io.annotated import read_annotated_genome
 from splicezoo.zoo.engine import Hardware, start_keras
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -4,12 +4,13 @@ import pytest
 
 import splicezoo as api
 from splicezoo.datasets import example
-from splicezoo.datasets.labels import Block, LabelledGenome
+from splicezoo.datasets.labels import LabelledGenome
 from splicezoo.genome.bases import decode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.fasta import Genome
-from splicezoo.genome.junctions import Junction
+from splicezoo.genome.introns import Intron
 from splicezoo.genome.orfs import STOP_CODONS, codon_starts
+from splicezoo.genome.regions import Region
+from splicezoo.io.fasta import open_genome
 from splicezoo.training.adaptation import rounds
 from splicezoo.training.adaptation.sample import Sampler
 from splicezoo.training.adaptation.signals import Signals
@@ -65,8 +66,8 @@ def test_a_window_model_is_refused(splicezoo, cnn_model, tmp_path):
 
 def test_samples_avoid_what_is_excluded_or_held_out_and_place_junctions(stranger):
     genome, introns = stranger
-    with Genome(genome) as sequences:
-        sampler = Sampler(sequences, {"a": np.array([[0, 300_000]])}, [Junction("a", *one) for one in introns], 96, 0)
+    with open_genome(genome) as sequences:
+        sampler = Sampler(sequences, {"a": np.array([[0, 300_000]])}, [Intron("a", *one) for one in introns], 96, 0)
         sample = sampler.training()
     covered = np.zeros(len(genome["a"]), int)
     for _, start, end in sample.blocks + sampler.held_out.blocks:
@@ -96,7 +97,7 @@ def test_a_disguised_stretch_keeps_its_labels_true(fly, disguise):
         ]
 
     rng = np.random.default_rng(0)
-    for stretch in LabelledGenome(fly).stretches([Block(next(iter(fly.contigs)), 400_000, 600_000)]) * 3:
+    for stretch in LabelledGenome(fly).stretches([Region(next(iter(fly.contigs)), 400_000, 600_000)]) * 3:
         changed = disguise(stretch, rng)
         assert decode(changed.bases) != decode(stretch.bases)
         assert motifs(changed) == motifs(stretch) and coding_stops(changed) == coding_stops(stretch)

@@ -5,9 +5,9 @@ import pytest
 
 from splicezoo.datasets import example
 from splicezoo.errors import SpliceZooError
-from splicezoo.genome.annotated import read_annotated_genome
-from splicezoo.genome.annotation import read_annotation
-from splicezoo.genome.regions import read_regions
+from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.annotation import read_annotation
+from splicezoo.io.regions import read_regions
 
 GENOME = ">1\n" + "C" * 20 + "GT" + "A" * 26 + "AG" + "C" * 30 + "\n"
 

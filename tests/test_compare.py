@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from splicezoo.datasets import example
-from splicezoo.evaluation.predictions import read_predictions
+from splicezoo.io.predictions import read_predictions
 from splicezoo.metrics import ranking
 
 

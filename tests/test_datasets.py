@@ -6,12 +6,13 @@ import pytest
 from splicezoo.datasets.blocks import split_off_validation
 from splicezoo.datasets.from_files import window_dataset
 from splicezoo.datasets.from_genome import genome_dataset, motif_dataset
-from splicezoo.datasets.labels import Block, LabelledGenome
+from splicezoo.datasets.labels import LabelledGenome
 from splicezoo.datasets.window_files import read_window_files
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import decode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
 from splicezoo.genome.orfs import STOP_CODONS, codon_starts, find_orfs
+from splicezoo.genome.regions import Region
 from splicezoo.zoo.family import FRAME0
 
 
@@ -67,7 +68,7 @@ def test_excluded_regions_are_in_no_block(fly):
 
 @pytest.mark.parametrize("start", [0, 1, 2])
 def test_labelled_frames_are_open_on_both_strands_wherever_a_stretch_is_cut(fly, start):
-    for stretch in LabelledGenome(fly).stretches([Block(next(iter(fly.contigs)), start, 999_000 - start)]):
+    for stretch in LabelledGenome(fly).stretches([Region(next(iter(fly.contigs)), start, 999_000 - start)]):
         stops = np.flatnonzero(codon_starts(stretch.bases, STOP_CODONS))
         frames = (stretch.states_at(stops) & stretch.states_at(stops + 2)) >> FRAME0
         assert (frames == 1 << stops % 3).sum() < 10 < 1000 < np.count_nonzero(frames)

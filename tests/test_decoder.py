@@ -6,10 +6,10 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from splicezoo.genome.annotation import MIN_INTRON
 from splicezoo.genome.bases import decode, encode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
 from splicezoo.genome.orfs import STOP_CODONS
+from splicezoo.genome.transcripts import MIN_INTRON
 from splicezoo.prediction.consistent import best_consistent_set
 from splicezoo.prediction.decode import Introns
 from splicezoo.prediction.events import ENTER, LEAVE

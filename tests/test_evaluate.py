@@ -13,7 +13,7 @@ from scipy.stats import ttest_1samp
 from splicezoo.datasets import example
 from splicezoo.datasets.from_genome import genome_dataset
 from splicezoo.evaluation.configurations import configurations
-from splicezoo.evaluation.folds import Bench, run_fold
+from splicezoo.evaluation.folds import SharedData, run_fold
 from splicezoo.evaluation.statistics import margin, p_value
 from splicezoo.genome.bases import decode
 from splicezoo.genome.candidates import CLASS_NAMES
@@ -122,7 +122,7 @@ def test_the_paper_protocol_is_plain_sgd(keras, fly):
     """For a linear model and one batch, it can be worked out by hand."""
     dataset = genome_dataset(fly, {}, 140, 3, 0).shuffled(0)
     [row] = configurations([discover().family("linear")], {"batch_size": [8192]}, paper=True, epochs=3)
-    result = run_fold(Bench({"fly": dataset}, 0, "cpu"), "fly", row, 1)
+    result = run_fold(SharedData({"fly": dataset}, 0, "cpu"), "fly", row, 1)
     x = np.eye(5, 4)[dataset.windows.bases].reshape(len(dataset.windows), -1)
     x, y, test = np.column_stack([x, np.ones(len(x))]), np.eye(3)[dataset.windows.labels], dataset.fold(1).test
     weights = np.zeros((x.shape[1], 3))
@@ -144,8 +144,8 @@ def test_a_model_of_motif_labels_is_not_exported(splicezoo, write, letters, tmp_
 
 def test_a_fold_does_not_depend_on_the_folds_before_it(keras, fly):
     first, second = configurations([discover().family("cparvum-blstm")], {"width": [4, 2]}, epochs=2)
-    bench = Bench({"fly": genome_dataset(fly, {}, 140, 3, 0)}, 0, "cpu")
-    results = [run_fold(bench, "fly", row, fold) for row, fold in ((first, 0), (first, 1), (second, 0), (first, 1))]
+    shared = SharedData({"fly": genome_dataset(fly, {}, 140, 3, 0)}, 0, "cpu")
+    results = [run_fold(shared, "fly", row, fold) for row, fold in ((first, 0), (first, 1), (second, 0), (first, 1))]
     assert results[1].history == results[3].history
 
 

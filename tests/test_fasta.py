@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import decode, encode, reverse_complement, windows_at
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
-from splicezoo.genome.fasta import Genome
 from splicezoo.genome.orfs import find_orfs
+from splicezoo.io.fasta import open_genome
 
 CLEAN = ">01\nACGTNACG\nTT\n>NA\nGGTA\n"
 dna = st.text("ACGTN", max_size=80)
@@ -28,7 +28,7 @@ dna = st.text("ACGTN", max_size=80)
     ],
 )
 def test_ordinary_files_read_as_the_clean_one(write, content):
-    with Genome(write("genome", content)) as genome:
+    with open_genome(write("genome", content)) as genome:
         assert {name: decode(bases) for name, bases in genome.items()} == {"01": "ACGTNACGTT", "NA": "GGTA"}
 
 
@@ -53,15 +53,15 @@ def test_ordinary_files_read_as_the_clean_one(write, content):
 )
 def test_bad_files_name_the_cause(write, content, message):
     with pytest.raises(SpliceZooError, match=message):
-        Genome(write("genome", content))
+        open_genome(write("genome", content))
 
 
 def test_long_records_keep_their_bases_and_line_numbers(write):
     content = ">a\n" + "ACGT TG\t\n" * 40_000 + ">b\nAC\n"
-    with Genome(write("genome", content)) as genome:
+    with open_genome(write("genome", content)) as genome:
         assert decode(genome["a"]) == "ACGTTG" * 40_000
     with pytest.raises(SpliceZooError, match="line 40004: the name 'b' is also on line 40002"):
-        Genome(write("genome", content + ">b\n"))
+        open_genome(write("genome", content + ">b\n"))
 
 
 @given(dna)

@@ -24,8 +24,8 @@ import splicezoo as api
 from splicezoo import files
 from splicezoo.datasets import example
 from splicezoo.genome import fasta
-from splicezoo.genome.annotated import read_annotated_genome
 from splicezoo.genome.bases import decode
+from splicezoo.io.annotated import read_annotated_genome
 
 COMMAND = [sys.executable, "-m", "splicezoo"]
 STORED = Path(__file__).with_name("format-1")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from splicezoo.datasets import example
-from splicezoo.genome.annotation import read_annotation
+from splicezoo.io.annotation import read_annotation
 
 FORMS = {
     "BED6": "{name}\t{start}\t{end}\tjunction A\t1\t{strand}\n",

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from splicezoo.datasets import example
-from splicezoo.genome.fasta import Genome
+from splicezoo.io.fasta import open_genome
 from splicezoo.prediction.decode import decode
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.predict import Prediction
@@ -26,7 +26,7 @@ def mirror(letters):
 
 
 def features(path, model, threads=1, **keywords):
-    with Genome(path) as genome:
+    with open_genome(path) as genome:
         prediction = Prediction(Sweep(genome, load_model(model), Hardware(threads, "cpu"), **keywords), Settings(0.0))
         return pd.DataFrame(np.concatenate([batch.rows for batch in prediction]))
 

@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 
 from splicezoo.datasets.window_files import read_window_files
 from splicezoo.errors import SpliceZooError
-from splicezoo.evaluation.predictions import read_predictions
 from splicezoo.files import read_text
-from splicezoo.formats import FORMATS
-from splicezoo.formats.genes import GENE_FORMATS
-from splicezoo.genome.annotated import read_annotated_genome
-from splicezoo.genome.annotation import read_annotation
-from splicezoo.genome.fasta import Genome
 from splicezoo.genome.features import FEATURE, INTRON, Features
 from splicezoo.genome.genes import Gene
-from splicezoo.genome.junctions import read_junctions
-from splicezoo.genome.regions import read_regions
-from splicezoo.genome.vcf import read_vcf
+from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.annotation import read_annotation
+from splicezoo.io.fasta import open_genome
+from splicezoo.io.feature_formats import FORMATS
+from splicezoo.io.gene_models import GENE_FORMATS
+from splicezoo.io.intron_tables import read_intron_table
+from splicezoo.io.predictions import read_predictions
+from splicezoo.io.regions import read_regions
+from splicezoo.io.vcf import read_vcf
 from splicezoo.progress import SILENT
 
 NAMES = ["01", "NA", "gi|1|ref|x", "a;b=c", "é"]
@@ -129,14 +129,14 @@ def test_damaged_files_never_end_in_a_traceback(write, name):
         with read_text(path) as handle:
             return read(handle)
 
-    with Genome(fasta) as genome:
+    with open_genome(fasta) as genome:
         readers = [
             lambda: read_annotated_genome(fasta, path).coding_exons("a"),
             lambda: read_annotated_genome(path, None),
             lambda: read_regions(path, genome.lengths),
             lambda: read_predictions(path),
             lambda: read_window_files(path),
-            lambda: streamed(lambda lines: read_junctions(lines, path, genome, SILENT)),
+            lambda: streamed(lambda lines: read_intron_table(lines, path, genome, SILENT)),
             lambda: streamed(lambda lines: [record.pos for record in read_vcf(lines, path)[1]]),
         ]
         for content in [*FOUND, *(damaged(SAMPLES[name], rng) for _ in range(150))]:

@@ -26,7 +26,7 @@ UNUSUAL = {
 
 @pytest.fixture
 def twin_of(keras):
-    from splicezoo.zoo.shortcuts import with_shortcuts
+    from splicezoo.training.shortcuts import with_shortcuts
 
     return lambda network: with_shortcuts(network, fixed_shapes=True)
 

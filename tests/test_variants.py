@@ -11,7 +11,7 @@ import splicezoo as api
 from splicezoo.datasets import example
 from splicezoo.genome.bases import decode, encode
 from splicezoo.genome.changes import normalised
-from splicezoo.genome.fasta import Genome
+from splicezoo.io.fasta import open_genome
 
 HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
 SCORES = ["DS_AG", "DS_AL", "DS_DG", "DS_DL"]
@@ -131,7 +131,7 @@ def test_one_haplotype_scores_the_same_however_it_is_spelled(effects, genome, si
 )
 def test_normalising_keeps_the_haplotype_and_forgets_the_spelling(letters, start, size, alt, padding):
     haplotype, left = letters[:start] + alt + letters[start + size :], max(start - padding, 0)
-    with Genome({"a": letters}) as genome:
+    with open_genome({"a": letters}) as genome:
         change = normalised(genome, "a", start, encode(letters[start : start + size]), encode(alt))
         padded = normalised(genome, "a", left, encode(letters[left:]), encode(haplotype[left:]))
     inserted = decode(np.frombuffer(change.inserted, np.uint8))

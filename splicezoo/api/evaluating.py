@@ -12,8 +12,8 @@ from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.compare import compare_with
 from splicezoo.files import PathLike
-from splicezoo.genome.annotated import read_annotated_genome
-from splicezoo.genome.regions import read_regions
+from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.regions import read_regions
 from splicezoo.zoo.offers import GenomeFiles
 from splicezoo.zoo.registry import discover
 

@@ -9,12 +9,13 @@ import numpy as np
 from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
-from splicezoo.genome.fasta import Genome, GenomeSource
 from splicezoo.genome.features import INTRON, KIND_NAMES, FeatureRows, site_offsets
 from splicezoo.genome.genes import Gene
 from splicezoo.genome.genetic_code import GeneticCode
-from splicezoo.genome.junctions import Junction, JunctionFile, read_junctions
-from splicezoo.genome.regions import read_regions
+from splicezoo.genome.introns import Intron
+from splicezoo.io.fasta import GenomeSource, open_genome
+from splicezoo.io.intron_tables import IntronTable, read_intron_table
+from splicezoo.io.regions import read_regions
 from splicezoo.prediction.genes.finding import GeneFinding, GeneSettings
 from splicezoo.prediction.junctions import JUNCTION_COLUMNS, JunctionScores, junction_scores
 from splicezoo.prediction.predict import Prediction
@@ -98,23 +99,23 @@ def open_sweep(
 ) -> Iterator[Sweep]:
     """Every file is checked before the network loads."""
     model = load_model(model)
-    with running(keywords) as (hardware, progress), Genome(source) as genome:
+    with running(keywords) as (hardware, progress), open_genome(source) as genome:
         wanted = read_regions(regions, genome.lengths, progress) if regions else None
         yield Sweep(genome, model, hardware, wanted, progress)
 
 
 def read_and_score(
     source: GenomeSource, path: PathLike, model: Model | PathLike, keywords: Running, lines: list[str] | None = None
-) -> tuple[JunctionFile, dict[Junction, JunctionScores | None]]:
+) -> tuple[IntronTable, dict[Intron, JunctionScores | None]]:
     """`lines` is filled with those of the file, which may be a pipe and so is read only once."""
     model = load_model(model)
     if keywords.get("scheduler"):
         raise SpliceZooError("junctions are scored on this machine; leave out the scheduler")
-    with running(keywords) as (hardware, progress), Genome(source) as genome:
+    with running(keywords) as (hardware, progress), open_genome(source) as genome:
         with read_text(path) as handle:
             if lines is not None:
                 lines.extend(handle)
-            given = read_junctions(lines or handle, path, genome, progress)
+            given = read_intron_table(lines or handle, path, genome, progress)
         return given, junction_scores(Sweep(genome, model, hardware, given.regions(), progress), list(given.owners))
 
 

@@ -5,10 +5,10 @@ from typing import Unpack
 from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, check_output, read_text
-from splicezoo.genome.annotated import read_annotated_genome
-from splicezoo.genome.fasta import Genome, GenomeSource
-from splicezoo.genome.junctions import read_junctions
-from splicezoo.genome.regions import read_regions
+from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.fasta import GenomeSource, open_genome
+from splicezoo.io.intron_tables import read_intron_table
+from splicezoo.io.regions import read_regions
 from splicezoo.training.adaptation.rounds import Adaptation
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan
@@ -67,11 +67,11 @@ def adapt(
     """Train `start` on its own soundest calls. What came of it is in `card.training["adaptation"]`."""
     parent = load_model(start)
     check_output(output, [genome, junctions, exclude, parent.path], replace=force)
-    with running(keywords) as (hardware, progress), Genome(genome) as sequences:
+    with running(keywords) as (hardware, progress), open_genome(genome) as sequences:
         excluded, given = read_regions(exclude, sequences.lengths, progress) if exclude else {}, []
         if junctions:
             with read_text(junctions) as handle:
-                given = list(read_junctions(handle, junctions, sequences, progress).owners)
+                given = list(read_intron_table(handle, junctions, sequences, progress).owners)
         Adaptation(sequences, parent, excluded, given, seed, progress).run(hardware).save(output)
     return open_model_file(output)
 

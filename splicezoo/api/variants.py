@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, check_output, read_text
-from splicezoo.formats.logo import write_logo
-from splicezoo.formats.pictures import check_picture
-from splicezoo.formats.variants import FIELDS, TABLE_COLUMNS, table_rows
-from splicezoo.genome.annotated import read_transcripts
-from splicezoo.genome.fasta import Genome, GenomeSource
+from splicezoo.genome.genome import Genome
 from splicezoo.genome.loci import Loci
-from splicezoo.genome.vcf import Record, read_vcf
+from splicezoo.io.annotated import read_transcripts
+from splicezoo.io.fasta import GenomeSource, open_genome
+from splicezoo.io.logo import write_logo
+from splicezoo.io.pictures import check_picture
+from splicezoo.io.variant_effects import FIELDS, TABLE_COLUMNS, table_rows
+from splicezoo.io.vcf import Record, read_vcf
 from splicezoo.prediction.sweep import scanning
 from splicezoo.prediction.variants.annotating import Annotator, Outcome
 from splicezoo.prediction.variants.limits import DEFAULT_DISTANCE, DEFAULT_FLANK, MAX_DISTANCE, MAX_FLANK
@@ -70,7 +71,7 @@ def explain(
     if logo:
         check_picture(logo)
         check_output(logo, [genome, model.path])
-    with running(keywords) as (hardware, progress), Genome(genome) as sequences:
+    with running(keywords) as (hardware, progress), open_genome(genome) as sequences:
         place = parse_site(site, sequences, progress)
         with _probabilities(sequences, model, hardware) as sites:
             found = find_site(sites, *place)
@@ -97,7 +98,7 @@ def open_variants(
     if mask and not annotation:
         raise SpliceZooError("masking needs an annotation")
     model = load_model(model)
-    with running(keywords) as (hardware, progress), Genome(source) as genome:
+    with running(keywords) as (hardware, progress), open_genome(source) as genome:
         loci = None
         if annotation:
             loci = Loci(read_transcripts(annotation, genome, genome.lengths, progress))

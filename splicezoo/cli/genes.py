@@ -42,9 +42,9 @@ def command(
 ) -> None:
     """Find the protein-coding genes of GENOME, a FASTA file or - for stdin."""
     from splicezoo.files import write_text
-    from splicezoo.formats.genes import GENE_FORMATS, fasta_record
     from splicezoo.genome.genes import Gene
     from splicezoo.genome.genetic_code import GeneticCode
+    from splicezoo.io.gene_models import GENE_FORMATS, fasta_record
 
     code = GeneticCode.numbered(genetic_code)
     sequences = {field: path for field, path in (("protein", proteins), ("cds", cds)) if path}

@@ -32,7 +32,7 @@ def command(
     """Score the introns in JUNCTIONS (BED, GFF3, GTF or STAR's SJ.out.tab) from the sequence of GENOME."""
     from splicezoo.api.scanning import read_and_score
     from splicezoo.files import check_outputs, write_text
-    from splicezoo.formats.filtered import kept_lines
+    from splicezoo.io.filtered import kept_lines
     from splicezoo.prediction.junctions import JUNCTION_COLUMNS
     from splicezoo.zoo.model import load_model
 

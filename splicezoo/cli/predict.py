@@ -60,8 +60,8 @@ def command(
     **hardware: Unpack[Running],
 ) -> None:
     """Scan both strands of GENOME, a FASTA file or - for stdin, for donors, acceptors and introns."""
-    from splicezoo.formats import FORMATS
-    from splicezoo.formats.pictures import check_picture
+    from splicezoo.io.feature_formats import FORMATS
+    from splicezoo.io.pictures import check_picture
 
     if annotation and not plot:
         raise click.UsageError("--annotation is drawn by --plot; to score against it, see `splicezoo compare`")
@@ -88,9 +88,9 @@ def command(
 
 @contextmanager
 def _plotted(sweep: "Sweep", prediction: "Prediction", path: str, annotation: str | None) -> Iterator[None]:
-    from splicezoo.formats.plot import panels_of, write_plot
-    from splicezoo.genome.annotated import read_transcripts
     from splicezoo.genome.regions import all_but
+    from splicezoo.io.annotated import read_transcripts
+    from splicezoo.io.plot import panels_of, write_plot
 
     lengths, genes = sweep.genome.lengths, None
     panels = panels_of(sweep.regions or all_but({}, lengths))

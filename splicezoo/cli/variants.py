@@ -46,7 +46,7 @@ def command(
     """Score the gain and loss of splice sites for each allele in VCF. This is for research, not for the clinic."""
     from splicezoo.api.variants import open_variants
     from splicezoo.files import check_outputs, write_text
-    from splicezoo.formats.variants import VARIANT_FORMATS
+    from splicezoo.io.variant_effects import VARIANT_FORMATS
     from splicezoo.prediction.variants.annotating import REASONS
     from splicezoo.zoo.model import load_model
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splicezoo.datasets.labels import Block
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.annotated import AnnotatedGenome
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, complement, merge
-from splicezoo.genome.regions import Regions, all_but
+from splicezoo.genome.regions import Region, Regions, all_but
 
 VALIDATION_SHARE = 1 / 8
 MAX_VALIDATION_BASES = 6_000_000
@@ -21,11 +20,11 @@ _MIN_INTRONS = 5
 
 @dataclass(frozen=True)
 class Split:
-    training: list[Block]
-    validation: list[Block]
+    training: list[Region]
+    validation: list[Region]
 
 
-def cut_between_genes(genome: AnnotatedGenome, excluded: Regions, count: int) -> list[Block]:
+def cut_between_genes(genome: AnnotatedGenome, excluded: Regions, count: int) -> list[Region]:
     """Cover all but the excluded regions with about `count` blocks, none of which ends inside a gene."""
     regions = all_but(excluded, genome.lengths)
     size = max(sum(int(np.diff(intervals).sum()) for intervals in regions.values()) // count, 1)
@@ -38,7 +37,7 @@ def cut_between_genes(genome: AnnotatedGenome, excluded: Regions, count: int) ->
                 # The middle of the first gap that reaches far enough, or a point in it if the gap is long.
                 ahead = gaps[np.searchsorted(gaps[:, 1], start + size) :][:1].tolist()
                 cut = min([end, *(max(start + size, min((a + b) // 2, a + size)) for a, b in ahead)])
-                blocks.append(Block(contig, start, cut))
+                blocks.append(Region(contig, start, cut))
                 start = cut
     return blocks
 
@@ -61,7 +60,7 @@ def split_off_validation(genome: AnnotatedGenome, excluded: Regions, inherited: 
     for name, held in inherited.items():
         for part, others in ((split.training, held), (split.validation, complement(held, lengths[name]))):
             taken = merge(np.concatenate([others, excluded.get(name, nothing)]))
-            part.extend(Block(name, start, end) for start, end in complement(taken, lengths[name]).tolist())
+            part.extend(Region(name, start, end) for start, end in complement(taken, lengths[name]).tolist())
     starts = {name: np.sort([start for start, _, _ in genome.introns(name)]) for name in genome.contigs}
     training, validation = _count_inside(starts, split.training), _count_inside(starts, split.validation)
     if min(training, validation) < _MIN_INTRONS:
@@ -72,16 +71,16 @@ def split_off_validation(genome: AnnotatedGenome, excluded: Regions, inherited: 
     return split
 
 
-def total_bases(blocks: Iterable[Block]) -> int:
+def total_bases(blocks: Iterable[Region]) -> int:
     return sum(end - start for _, start, end in blocks)
 
 
-def _count_inside(starts: dict[str, Positions], blocks: list[Block]) -> int:
+def _count_inside(starts: dict[str, Positions], blocks: list[Region]) -> int:
     return sum(int(np.diff(np.searchsorted(starts[contig], [start, end]))[0]) for contig, start, end in blocks)
 
 
-def join_adjacent(blocks: Iterable[Block]) -> list[Block]:
-    joined: list[Block] = []
+def join_adjacent(blocks: Iterable[Region]) -> list[Region]:
+    joined: list[Region] = []
     for block in blocks:
         if joined and (joined[-1].contig, joined[-1].end) == (block.contig, block.start):
             joined[-1] = joined[-1]._replace(end=block.end)

@@ -8,11 +8,12 @@ import numpy as np
 
 from splicezoo.datasets.audit import Audit
 from splicezoo.datasets.blocks import VALIDATION_SHARE
-from splicezoo.datasets.labels import Block, LabelledGenome
+from splicezoo.datasets.labels import LabelledGenome
 from splicezoo.datasets.windows import Windows
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import Flags, Positions
 from splicezoo.genome.candidates import NONE
+from splicezoo.genome.regions import Region
 from splicezoo.zoo.family import Arrays
 
 TRAINING_ONLY = -1
@@ -38,8 +39,8 @@ class Dataset:
     """For each window: its block of a genome, or its group of loci."""
     unit_folds: Positions
     genome: LabelledGenome | None = None
-    blocks: list[Block] | None = None
-    """For each unit. Block n is the source of stretches 2n and 2n + 1."""
+    blocks: list[Region] | None = None
+    """For each unit. Region n is the source of stretches 2n and 2n + 1."""
     motif_labels: bool = False
     """Whether the labels come from motifs and not from an annotation."""
     plain: bool = False

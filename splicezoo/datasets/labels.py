@@ -2,25 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from splicezoo.genome.annotated import AnnotatedGenome
-from splicezoo.genome.annotation import Span, Transcript
 from splicezoo.genome.bases import Bases, Positions, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.intervals import as_intervals
+from splicezoo.genome.regions import Region
+from splicezoo.genome.transcripts import Span, Transcript
 from splicezoo.zoo.family import FRAME0, INTERGENIC, INTRON, NONCODING_EXON
 
 _ANY_FRAME = 0b111 << FRAME0
-
-
-class Block(NamedTuple):
-    contig: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)
@@ -81,7 +75,7 @@ class LabelledGenome:
             for name, bases in genome.contigs.items()
         }
 
-    def stretches(self, blocks: Iterable[Block]) -> list[Labelled]:
+    def stretches(self, blocks: Iterable[Region]) -> list[Labelled]:
         """The two strands of each block."""
         found = []
         for contig, start, end in blocks:

@@ -10,19 +10,19 @@ import numpy as np
 import pandas as pd
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.evaluation.predictions import read_predictions
 from splicezoo.files import PathLike
-from splicezoo.genome.annotated import AnnotatedGenome, transcripts_by_contig
-from splicezoo.genome.annotation import Span
-from splicezoo.genome.bases import Bases, Flags, N, Positions, encode, reverse_complement
+from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.bases import Bases, Flags, Float64s, N, Positions, encode, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.features import INTRON, KIND_NAMES
 from splicezoo.genome.intervals import as_intervals, contain
 from splicezoo.genome.names import match_names
 from splicezoo.genome.regions import Regions, all_but
+from splicezoo.genome.transcripts import Span
+from splicezoo.io.annotated import transcripts_by_contig
+from splicezoo.io.predictions import read_predictions
 from splicezoo.metrics import agreement, ranking
 from splicezoo.progress import SILENT, Progress
-from splicezoo.zoo.calibration import Doubles
 
 RANKED_MOTIFS = {DONOR: "GT", ACCEPTOR: "AG"}
 CALIBRATION_EDGES = (0.0, 0.01, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 1.0)
@@ -166,7 +166,7 @@ def _candidate_keys(line: _Line, motif: str) -> Iterator[Positions]:
         yield 2 * starts[contain(line.regions, starts, starts + 2)] + minus
 
 
-def _calibration(scores: Doubles, true: Flags) -> Iterator[dict[str, float]]:
+def _calibration(scores: Float64s, true: Flags) -> Iterator[dict[str, float]]:
     if scores.min() < 0 or scores.max() > 1:
         return  # another tool's scores rank sites, but are no probabilities
     bins = np.digitize(scores, CALIBRATION_EDGES[1:-1])

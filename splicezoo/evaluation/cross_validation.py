@@ -5,7 +5,7 @@ from concurrent.futures import as_completed
 from contextlib import closing
 
 from splicezoo.errors import SpliceZooError, one_line
-from splicezoo.evaluation.folds import Bench, run_fold
+from splicezoo.evaluation.folds import SharedData, run_fold
 from splicezoo.evaluation.leaderboard import Entry
 from splicezoo.evaluation.store import RunFolder
 from splicezoo.progress import Progress
@@ -27,7 +27,9 @@ def cross_validate(
     gpu = start_keras(hardware) if hardware.may_use_gpu and not hardware.scheduler else None
     datasets = {entry.dataset.name: entry.dataset for entry in entries}
     count = 1 if gpu else min(hardware.threads, len(tasks))
-    with closing(start_workers(Bench(datasets, seed, hardware.device), count, hardware.scheduler, progress)) as workers:
+    with closing(
+        start_workers(SharedData(datasets, seed, hardware.device), count, hardware.scheduler, progress)
+    ) as workers:
         progress.note(f"Device: {'' if hardware.scheduler else (gpu or 'CPU') + ', '}{workers.description}")
         progress.start("Cross-validating", len(tasks))
         pending = {

@@ -13,9 +13,11 @@ from splicezoo.errors import SpliceZooError, did_you_mean, one_line
 from splicezoo.evaluation.configurations import Configuration
 from splicezoo.evaluation.leaderboard import Entry
 from splicezoo.files import PathLike
-from splicezoo.genome.annotated import AnnotatedGenome, read_annotated_genome
-from splicezoo.genome.fasta import read_fasta
-from splicezoo.genome.regions import Regions, read_regions
+from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.regions import Regions
+from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.fasta import read_fasta
+from splicezoo.io.regions import read_regions
 from splicezoo.progress import Progress
 from splicezoo.zoo.offers import GenomeFiles
 from splicezoo.zoo.registry import OWN_DATASETS, discover
@@ -30,7 +32,7 @@ class Protocol:
     seed: int = 0
 
 
-class Contest(NamedTuple):
+class Comparison(NamedTuple):
     """The configurations that are compared on one dataset."""
 
     dataset: Dataset
@@ -60,9 +62,9 @@ def locate(name: PathLike, progress: Progress) -> GenomeFiles | Path:
     )
 
 
-def contests(
+def comparisons(
     data: GenomeFiles | Path, configurations: Sequence[Configuration], protocol: Protocol, progress: Progress
-) -> Iterator[Contest]:
+) -> Iterator[Comparison]:
     """One on the data's own labels, and one for each family whose paper makes labels from motifs."""
     on_motifs = [c for c in configurations if protocol.paper and c.design().family.paper.orfs]
     labelled = [configuration for configuration in configurations if configuration not in on_motifs]
@@ -79,7 +81,7 @@ def contests(
 
 def _on_labels(
     data: GenomeFiles | Path, configurations: list[Configuration], protocol: Protocol, progress: Progress
-) -> Contest:
+) -> Comparison:
     annotated = None
     if isinstance(data, Path):
         dataset = window_dataset(data, protocol.folds, protocol.seed, protocol.paper, progress)
@@ -90,19 +92,19 @@ def _on_labels(
         dataset = genome_dataset(*annotated, width, protocol.folds, protocol.seed)
     if protocol.paper:
         dataset = dataset.shuffled(protocol.seed).checked(protocol.folds)
-    return Contest(dataset, [Entry(dataset, configuration) for configuration in configurations], annotated)
+    return Comparison(dataset, [Entry(dataset, configuration) for configuration in configurations], annotated)
 
 
 def _on_motifs(
     data: GenomeFiles, configurations: list[Configuration], protocol: Protocol, progress: Progress
-) -> Contest:
+) -> Comparison:
     contigs, orfs = dict(read_fasta(data.fasta)), configurations[0].design().family.paper.orfs
     assert orfs
     lengths = {name: len(bases) for name, bases in contigs.items()}
     excluded = read_regions(data.exclude, lengths, progress) if data.exclude else {}
     width = _widest(configurations) or _MIN_WIDTH
     dataset = motif_dataset(Path(data.fasta).name, contigs, excluded, orfs, width, protocol.seed)
-    return Contest(dataset, [Entry(dataset, configuration) for configuration in configurations])
+    return Comparison(dataset, [Entry(dataset, configuration) for configuration in configurations])
 
 
 def _widest(configurations: list[Configuration]) -> int:

@@ -11,16 +11,16 @@ from splicezoo.datasets.blocks import join_adjacent
 from splicezoo.datasets.dataset import Dataset, Fold
 from splicezoo.evaluation.configurations import Configuration
 from splicezoo.evaluation.measures import Measured, measure
-from splicezoo.training.fit import Course, Measures, Trainer
-from splicezoo.training.stretches import StretchPool, stretch_course
-from splicezoo.training.windows import window_course
+from splicezoo.training.fit import Measures, Schedule, Trainer
+from splicezoo.training.stretches import StretchPool, stretch_schedule
+from splicezoo.training.windows import window_schedule
 from splicezoo.zoo.engine import Device, Hardware, start_keras
 from splicezoo.zoo.scoring import Design
 
 _last: tuple[Configuration, Trainer] | None = None
 
 
-class Bench(NamedTuple):
+class SharedData(NamedTuple):
     """What all the folds of a run share."""
 
     datasets: dict[str, Dataset]
@@ -38,14 +38,14 @@ class FoldResult(Measured):
     device: str
 
 
-def run_fold(bench: Bench, dataset_name: str, configuration: Configuration, number: int) -> FoldResult:
-    dataset, seed = bench.datasets[dataset_name], bench.seed + number
-    gpu = start_keras(Hardware(1, bench.device))
+def run_fold(shared: SharedData, dataset_name: str, configuration: Configuration, number: int) -> FoldResult:
+    dataset, seed = shared.datasets[dataset_name], shared.seed + number
+    gpu = start_keras(Hardware(1, shared.device))
     design, fold = design_on(dataset, configuration), dataset.fold(number)
     with threadpool_limits(1):
         started = time.perf_counter()
         trainer = _trainer(configuration, design, seed)
-        fit = trainer.fit(_course(design, dataset, fold), seed)
+        fit = trainer.fit(_schedule(design, dataset, fold), seed)
         seconds = time.perf_counter() - started
         measured = measure(trainer.scorer, dataset, fold)
     parameters = trainer.network.count_params()
@@ -68,14 +68,14 @@ def _trainer(configuration: Configuration, design: Design, seed: int) -> Trainer
     return _last[1]
 
 
-def _course(design: Design, dataset: Dataset, fold: Fold) -> Course:
+def _schedule(design: Design, dataset: Dataset, fold: Fold) -> Schedule:
     if design.dense:
         assert dataset.genome and dataset.blocks
         training, validation = (
             StretchPool(dataset.genome.stretches(join_adjacent(compress(dataset.blocks, units)))) for units in fold[:2]
         )
-        return stretch_course(design, [training], [validation], [1.0])
+        return stretch_schedule(design, [training], [validation], [1.0])
     if design.family.training.patience is None:  # nothing is chosen by the held-out figures, so they may be the test's
         fold = Fold(fold.training | fold.validation, fold.test, fold.test)
     windows = dataset.windows_of(fold.training, spares=True)
-    return window_course(design, windows, dataset.windows_of(fold.validation), dataset.decoys_per_site)
+    return window_schedule(design, windows, dataset.windows_of(fold.validation), dataset.decoys_per_site)

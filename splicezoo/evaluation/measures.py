@@ -13,13 +13,12 @@ from sklearn.metrics import average_precision_score
 from splicezoo.datasets.dataset import Dataset, Fold
 from splicezoo.datasets.labels import Labelled
 from splicezoo.datasets.windows import Windows
-from splicezoo.genome.bases import C, Flags, Floats, G, N
+from splicezoo.genome.bases import C, Flags, Float64s, Floats, G, N
 from splicezoo.genome.candidates import ACCEPTOR, CLASS_NAMES, DONOR, MOTIF_LEAD, MOTIFS, NONE, centred_on_candidate
 from splicezoo.metrics import classification, confusion, precision_curve
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.scan import Scan, Scanner
 from splicezoo.training.logistic import fit_logistic
-from splicezoo.zoo.calibration import Doubles
 from splicezoo.zoo.scoring import Scorer, class_probabilities
 
 MAX_BASES_PER_SITE = 2_000
@@ -105,7 +104,7 @@ def _sample(stretches: list[Labelled], grid: int) -> tuple[Flags, float]:
 
 def _ranked(
     scan: Scan, stretches: list[Labelled], sample: Flags, share: float
-) -> Iterator[tuple[int, tuple[Flags, Floats, Doubles]]]:
+) -> Iterator[tuple[int, tuple[Flags, Floats, Float64s]]]:
     """For each kind: the sampled candidates' truth, scores and weights."""
     for kind, (positions, logits) in scan.candidates.items():
         sites = np.concatenate(

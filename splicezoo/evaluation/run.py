@@ -12,11 +12,11 @@ from splicezoo.datasets.dataset import Dataset
 from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.configurations import Configuration
 from splicezoo.evaluation.cross_validation import cross_validate
-from splicezoo.evaluation.data import Protocol, contests
+from splicezoo.evaluation.data import Protocol, comparisons
 from splicezoo.evaluation.folds import design_on
 from splicezoo.evaluation.leaderboard import Entry, fold_table, leaderboard, ranked
 from splicezoo.evaluation.store import FOLDS, LEADERBOARD, RunFolder
-from splicezoo.formats.table import write_csv
+from splicezoo.io.table import write_csv
 from splicezoo.progress import SILENT, Progress
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.on_windows import train_on_windows
@@ -44,11 +44,15 @@ class Evaluation:
         progress: Progress = SILENT,
     ) -> None:
         self._protocol, self._progress = protocol, progress
-        self._contests = [contest for some in data for contest in contests(some, configurations, protocol, progress)]
-        self._sources = [Source.of(*contest.genome) if contest.genome else None for contest in self._contests]
+        self._comparisons = [
+            comparison for some in data for comparison in comparisons(some, configurations, protocol, progress)
+        ]
+        self._sources = [
+            Source.of(*comparison.genome) if comparison.genome else None for comparison in self._comparisons
+        ]
         self._tell_names_apart()
-        self.entries = [entry for contest in self._contests for entry in contest.entries]
-        self._data = [_describe(contest.dataset) for contest in self._contests]
+        self.entries = [entry for comparison in self._comparisons for entry in comparison.entries]
+        self._data = [_describe(comparison.dataset) for comparison in self._comparisons]
         record = {
             "protocol": "paper" if protocol.paper else "standard",
             "folds": protocol.folds,
@@ -77,30 +81,32 @@ class Evaluation:
     def export_winners(self, hardware: Hardware) -> list[Path]:
         """Refit each dataset's winner on all its data, less a part to stop and calibrate on."""
         paths: list[Path] = []
-        for contest, source, [winner, *_] in zip(self._contests, self._sources, ranked(self.entries), strict=True):
-            if contest.dataset.motif_labels:
-                self._progress.note(f"{contest.dataset.name}: not exported, as it would call every GT a donor")
+        for comparison, source, [winner, *_] in zip(
+            self._comparisons, self._sources, ranked(self.entries), strict=True
+        ):
+            if comparison.dataset.motif_labels:
+                self._progress.note(f"{comparison.dataset.name}: not exported, as it would call every GT a donor")
                 continue
             paths.append(self.folder.model(len(paths)))
             if winner.error or paths[-1].exists():
                 continue
-            self._progress.note(f"Refitting the winner on {contest.dataset.name}, {winner.configuration.label}")
+            self._progress.note(f"Refitting the winner on {comparison.dataset.name}, {winner.configuration.label}")
             start_keras(hardware)
-            design = winner.configuration.design() if source else design_on(contest.dataset, winner.configuration)
+            design = winner.configuration.design() if source else design_on(comparison.dataset, winner.configuration)
             plan = Plan(design, None, self._protocol.seed, hardware.threads)
             if source:
                 train_on_genomes(plan, [source], progress=self._progress).save(paths[-1])
             else:
-                train_on_windows(plan, contest.dataset, self._progress).save(paths[-1])
+                train_on_windows(plan, comparison.dataset, self._progress).save(paths[-1])
         return [path for path in paths if path.exists()]
 
     def _tell_names_apart(self) -> None:
-        names = [contest.dataset.name for contest in self._contests]
-        for number, contest in enumerate(self._contests):
+        names = [comparison.dataset.name for comparison in self._comparisons]
+        for number, comparison in enumerate(self._comparisons):
             if earlier := names[:number].count(names[number]):
-                dataset = replace(contest.dataset, name=f"{names[number]} ({earlier + 1})")
-                entries = [Entry(dataset, entry.configuration) for entry in contest.entries]
-                self._contests[number] = contest._replace(dataset=dataset, entries=entries)
+                dataset = replace(comparison.dataset, name=f"{names[number]} ({earlier + 1})")
+                entries = [Entry(dataset, entry.configuration) for entry in comparison.entries]
+                self._comparisons[number] = comparison._replace(dataset=dataset, entries=entries)
 
 
 def _describe(dataset: Dataset) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Bases: TypeAlias = NDArray[np.uint8]
 Positions: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float32]
+Float64s: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
 A, C, G, T, N = range(5)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splicezoo.genome.bases import Bases
-from splicezoo.genome.fasta import Genome
+from splicezoo.genome.genome import Genome
 
 MAX_CHANGE = 1_000
 """The most bases that an allele, or the repeat in which an indel could lie, may span."""

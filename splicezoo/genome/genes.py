@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from splicezoo.genome.annotation import Span
+from splicezoo.genome.transcripts import Span
 
 
 @dataclass(frozen=True)

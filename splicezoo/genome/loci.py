@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicezoo.genome.annotation import Span, Transcript
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.intervals import as_intervals
+from splicezoo.genome.transcripts import Span, Transcript
 
 
 class Locus(NamedTuple):

@@ -3,9 +3,8 @@
 import numpy as np
 
 from splicezoo.compiled import compiled
-from splicezoo.genome.bases import Flags, Positions
+from splicezoo.genome.bases import Flags, Float64s, Positions
 from splicezoo.prediction.decode import Introns
-from splicezoo.zoo.calibration import Doubles
 
 
 def best_consistent_set(introns: Introns) -> Flags:
@@ -20,7 +19,7 @@ def best_consistent_set(introns: Introns) -> Flags:
 
 
 @compiled
-def _schedule(ended_before: Positions, weights: Doubles, best: Doubles, chosen: Flags) -> None:
+def _schedule(ended_before: Positions, weights: Float64s, best: Float64s, chosen: Flags) -> None:
     for index in range(len(weights)):
         best[index + 1] = best[index]
         if best[ended_before[index]] + weights[index] > best[index]:

@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.prediction.lattice import Lattice
 from splicezoo.prediction.scan import Scan
 from splicezoo.prediction.segments import SEGMENT, Segment, cut, segments
-from splicezoo.zoo.calibration import Calibration, Doubles
+from splicezoo.zoo.calibration import Calibration
 
 
 class Sites(NamedTuple):
     positions: Positions
-    probabilities: Doubles
+    probabilities: Float64s
 
 
 class Introns(NamedTuple):
     donors: Positions
     acceptors: Positions
-    probabilities: Doubles
+    probabilities: Float64s
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def decode(scan: Scan, calibration: Calibration, executor: Executor, size: int =
     return Decoded(sites, Introns(*map(np.concatenate, zip(*(introns for _, introns in parts), strict=True))))
 
 
-def _decode_segment(whole: Scan, calibration: Calibration, segment: Segment) -> tuple[dict[int, Doubles], Introns]:
+def _decode_segment(whole: Scan, calibration: Calibration, segment: Segment) -> tuple[dict[int, Float64s], Introns]:
     scan = cut(whole, segment.low, segment.high)
     own = [segment.first - segment.low, segment.last - segment.low]
     lattice = Lattice(scan, calibration)

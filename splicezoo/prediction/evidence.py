@@ -5,8 +5,8 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from splicezoo.genome.bases import Floats
-from splicezoo.zoo.calibration import Doubles, ParseWeights
+from splicezoo.genome.bases import Float64s, Floats
+from splicezoo.zoo.calibration import ParseWeights
 from splicezoo.zoo.family import FRAME0, INTERGENIC, INTRON, NONCODING_EXON, TRACKS
 
 _GROUPS = [
@@ -35,7 +35,7 @@ def track_evidence(tracks: Floats) -> NDArray[np.int16]:
     return grouped.astype(np.int16).reshape(*tracks.shape[:-1], -1)
 
 
-def state_scores(evidence: NDArray[np.int64], weights: ParseWeights) -> Doubles:
+def state_scores(evidence: NDArray[np.int64], weights: ParseWeights) -> Float64s:
     """Weigh summed evidence into scores for the three frames, for outside the CDS, and for an intron.
 
     Telling an intron from intergenic sequence has its own weight, as the network's errors there run for

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.junctions import Junction
+from splicezoo.genome.introns import Intron
 from splicezoo.prediction.decode import decode
 from splicezoo.prediction.pieces import Strand
 from splicezoo.prediction.scan import Scanner
 from splicezoo.prediction.sweep import Sweep
-from splicezoo.zoo.calibration import Doubles
 from splicezoo.zoo.model import Model
 
 JUNCTION_COLUMNS = ("seqid", "start", "end", "strand", "motif", "donor", "acceptor", "intron", "score")
@@ -32,7 +31,7 @@ class JunctionScores(NamedTuple):
         return min(self.donor, self.acceptor)
 
 
-def junction_scores(sweep: Sweep, junctions: Sequence[Junction]) -> dict[Junction, JunctionScores | None]:
+def junction_scores(sweep: Sweep, junctions: Sequence[Intron]) -> dict[Intron, JunctionScores | None]:
     """An end without a scanned motif scores 0. An intron of a real kind that the model does not scan gets None."""
     numbers, spans = {name: number for number, name in enumerate(sweep.names)}, defaultdict(list)
     for row, junction in enumerate(junctions):
@@ -50,7 +49,7 @@ def junction_scores(sweep: Sweep, junctions: Sequence[Junction]) -> dict[Junctio
 
 def _score(
     spans: dict[tuple[int, str], Positions], strand: Strand, model: Model, scanner: Scanner
-) -> tuple[Positions, Doubles]:
+) -> tuple[Positions, Float64s]:
     donors, acceptors, rows = np.concatenate([np.empty((0, 3), np.int64), *_in_pack(spans, strand)]).T
     if not len(rows):
         return rows, np.empty((0, 3))
@@ -75,6 +74,6 @@ def _in_pack(spans: dict[tuple[int, str], Positions], strand: Strand) -> Iterato
             yield np.column_stack([np.sort(abs(inside[:, :2] - origin), axis=1) + at, inside[:, 2]])
 
 
-def _look_up(keys: Positions, values: Doubles, wanted: Positions) -> Doubles:
+def _look_up(keys: Positions, values: Float64s, wanted: Positions) -> Float64s:
     index = np.searchsorted(keys, wanted)
     return np.where(np.append(keys, -1)[index] == wanted, np.append(values, 0)[index], 0)

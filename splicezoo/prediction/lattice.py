@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from splicezoo.compiled import compiled
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.orfs import STOP_CODONS
 from splicezoo.prediction.events import BEGIN, END, ENTER, LEAVE, find_events
 from splicezoo.prediction.parse import Posterior, parse
 from splicezoo.prediction.scan import Scan
-from splicezoo.zoo.calibration import NEIGHBOURHOODS, Calibration, Doubles, sigmoid
+from splicezoo.zoo.calibration import NEIGHBOURHOODS, Calibration, sigmoid
 
 EVENT_LOG_ODDS = float(np.log(2e-4))
 """Candidates below these odds take no part in gene structures."""
@@ -37,7 +37,7 @@ class Lattice:
     def parse(self, calibration: Calibration) -> Posterior:
         return parse(self.events, self.log_odds, calibration.parse, calibration.intron_lengths)
 
-    def neighbours(self, posterior: Doubles) -> Doubles:
+    def neighbours(self, posterior: Float64s) -> Float64s:
         """For each of `NEIGHBOURHOODS` and each event, the confident sites within that reach on its strand."""
         positions, types = self.events.positions, self.events.types
         confidence = sigmoid(self.log_odds) * posterior * ((types == LEAVE) | (types == ENTER))
@@ -56,7 +56,7 @@ class Lattice:
 
 
 @compiled
-def _sum_within(positions: Positions, values: Positions, reaches: Positions, sums: Doubles) -> None:
+def _sum_within(positions: Positions, values: Positions, reaches: Positions, sums: Float64s) -> None:
     for row in range(len(reaches)):
         first = last = total = 0
         for index in range(len(positions)):

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from splicezoo.compiled import compiled
-from splicezoo.genome.annotation import MIN_INTRON
-from splicezoo.genome.bases import Bases, Flags, Positions
+from splicezoo.genome.bases import Bases, Flags, Float64s, Positions
 from splicezoo.genome.orfs import codon_table
+from splicezoo.genome.transcripts import MIN_INTRON
 from splicezoo.prediction.events import BEGIN, END, ENTER, LEAVE, START, STOP, Events
 from splicezoo.prediction.evidence import state_scores
-from splicezoo.zoo.calibration import MAX_INTRON, Doubles, IntronLengths, ParseWeights
+from splicezoo.zoo.calibration import MAX_INTRON, IntronLengths, ParseWeights
 
 OUTSIDE, IN_INTRON = 3, 4
 DONOR_TIERS = (-1e9, -4.0, -1.0)
@@ -32,14 +32,14 @@ _NEVER = -1e30
 class Posterior(NamedTuple):
     """The share of all structures, by weight, that use each event and each intron."""
 
-    events: Doubles
+    events: Float64s
     donors: Positions
     acceptors: Positions
     """As event numbers."""
-    introns: Doubles
+    introns: Float64s
 
 
-def parse(events: Events, log_odds: Doubles, weights: ParseWeights, lengths: IntronLengths) -> Posterior:
+def parse(events: Events, log_odds: Float64s, weights: ParseWeights, lengths: IntronLengths) -> Posterior:
     """`log_odds` has a value for every event, and zero for those that nothing speaks for or against."""
     used, _, introns = _sweep(events, log_odds, weights, lengths, False)
     donors, acceptors, shares = np.array(introns).reshape(-1, 3)[::-1].T
@@ -47,7 +47,7 @@ def parse(events: Events, log_odds: Doubles, weights: ParseWeights, lengths: Int
 
 
 def best_structure(
-    events: Events, log_odds: Doubles, weights: ParseWeights, lengths: IntronLengths
+    events: Events, log_odds: Float64s, weights: ParseWeights, lengths: IntronLengths
 ) -> tuple[Flags, Positions]:
     """The events that the weightiest structure uses, and its state just before each event."""
     used, mass, _ = _sweep(events, log_odds, weights, lengths, True)
@@ -55,8 +55,8 @@ def best_structure(
 
 
 def _sweep(
-    events: Events, log_odds: Doubles, weights: ParseWeights, lengths: IntronLengths, best_only: bool
-) -> tuple[Doubles, Doubles, list[float]]:
+    events: Events, log_odds: Float64s, weights: ParseWeights, lengths: IntronLengths, best_only: bool
+) -> tuple[Float64s, Float64s, list[float]]:
     gaps = state_scores(events.evidence, weights)
     used, mass = np.zeros(len(gaps)), np.zeros((len(gaps), 4))
     introns = _forward_backward(
@@ -102,17 +102,17 @@ def _forward_backward(
     is_stop: Flags,
     positions: Positions,
     types: NDArray[np.int8],
-    log_odds: Doubles,
+    log_odds: Float64s,
     site_weight: float,
-    length_scores: Doubles,
-    intron_bias: Doubles,
+    length_scores: Float64s,
+    intron_bias: Float64s,
     gene_bias: float,
     best_only: bool,
-    before: Doubles,
-    after: Doubles,
-    mass: Doubles,
+    before: Float64s,
+    after: Float64s,
+    mass: Float64s,
     last_donor: NDArray[np.int32],
-    used: Doubles,
+    used: Float64s,
 ) -> list[float]:
     """Fill in `used`, and return (donor, acceptor, posterior) triples one after another, from the far end.
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from splicezoo.genome.bases import Bases, C, Positions, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, MOTIF_LEAD
-from splicezoo.genome.fasta import Genome
 from splicezoo.genome.features import FEATURE, INTRON, FeatureRows
+from splicezoo.genome.genome import Genome
 from splicezoo.genome.intervals import contain, merge
 from splicezoo.genome.regions import Regions
 from splicezoo.prediction.pack import Pack

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.genome.bases import Bases
-from splicezoo.genome.fasta import Genome
+from splicezoo.genome.genome import Genome
 from splicezoo.genome.regions import Regions
 from splicezoo.prediction.pieces import Piece, Strand, batches
 from splicezoo.prediction.scan import CHUNK, Scanner

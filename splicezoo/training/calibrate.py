@@ -7,20 +7,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from splicezoo.datasets.labels import Labelled
-from splicezoo.genome.bases import Flags, Positions
+from splicezoo.genome.bases import Flags, Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.prediction.lattice import Lattice
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.scan import Scan, Scanner
 from splicezoo.training.logistic import WEAK_PULL, Logistic, fit_logistic
-from splicezoo.zoo.calibration import (
-    Calibration,
-    Doubles,
-    IntronLengths,
-    ParseWeights,
-    intron_features,
-    site_features,
-)
+from splicezoo.zoo.calibration import Calibration, IntronLengths, ParseWeights, intron_features, site_features
 
 _MIN_SLOPE = 0.05
 _PARENT_PULL = 15.0
@@ -93,7 +86,7 @@ def _fit_sites(
 
     fits: list[Logistic] = []
 
-    def with_parse(steps: Doubles) -> Calibration:
+    def with_parse(steps: Float64s) -> Calibration:
         return replace(calibration, parse=ParseWeights().moved(steps))
 
     def blend(trial: Calibration) -> Logistic:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.intervals import as_intervals
 from splicezoo.metrics import agreement
 from splicezoo.prediction.events import START
 from splicezoo.prediction.genes.structures import GeneLattice
 from splicezoo.training.calibrate import HeldOut
 from splicezoo.training.logistic import fit_logistic
-from splicezoo.zoo.calibration import Calibration, Doubles, GeneWeights, ParseWeights
+from splicezoo.zoo.calibration import Calibration, GeneWeights, ParseWeights
 
 _MIN_GENES = 10
 _ROUND_STEPS = (1.0, 0.5)
@@ -48,7 +48,7 @@ def calibrate_genes(
     starts = fit_logistic(list(features), np.concatenate(labels), np.ones(features.shape[1]), prior.starts).weights
     truths = [_keys(placed) for _, placed in parts]
 
-    def worth(steps: Doubles) -> float:
+    def worth(steps: Float64s) -> float:
         total = -_EXONS_A_STEP * steps @ steps
         for (lattice, _), true in zip(parts, truths, strict=True):
             found = _keys(

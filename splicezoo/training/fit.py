@@ -8,7 +8,7 @@ import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
-from splicezoo.training.step import Batch, compile_step
+from splicezoo.training.step import Batch, compile_step, runnable
 from splicezoo.zoo.family import KerasModel
 from splicezoo.zoo.network import build_network, keras_scorer
 from splicezoo.zoo.scoring import Design, Scorer
@@ -20,7 +20,7 @@ _DECAY_SHARE = 0.6
 _COOLING_EPOCHS = 3
 
 
-class Course(NamedTuple):
+class Schedule(NamedTuple):
     steps: int
     """In each epoch."""
     epoch: Callable[[np.random.Generator], Iterator[Batch]]
@@ -46,7 +46,7 @@ class Trainer:
         self.network = build_network(design, seed) if network is None else network
         self._step, self._optimizer = compile_step(design, self.network)
         self._optimizer_start = [variable.numpy() for variable in self._optimizer.variables]
-        self.scorer = keras_scorer(design, self.network)
+        self.scorer = keras_scorer(design, runnable(design, self.network))
 
     def reset(self, seed: int) -> None:
         """Become what a new trainer with this seed would be, dropout's random state included."""
@@ -58,7 +58,7 @@ class Trainer:
 
     def fit(
         self,
-        course: Course,
+        schedule: Schedule,
         seed: int,
         progress: Progress = SILENT,
         on_epoch: Callable[[KerasModel, int, float], None] | None = None,
@@ -71,30 +71,30 @@ class Trainer:
         """
         training = self.design.family.training
         rng, plain = np.random.default_rng(seed), training.patience is None
-        step, end = 0, training.epochs * course.steps
+        step, end = 0, training.epochs * schedule.steps
         warm_up, decay = min(_WARM_UP_STEPS, end / 20), _DECAY_SHARE * end
-        history, best_epoch, best_weights = [self._check(course)], 0, self.network.get_weights()
+        history, best_epoch, best_weights = [self._check(schedule)], 0, self.network.get_weights()
         progress.start("Training", end)
         while step < end:
-            for batch in course.epoch(rng):
+            for batch in schedule.epoch(rng):
                 level = 1 if plain else min(1, (step + 1) / warm_up, (end - step) / decay)
                 self._step(batch, training.learning_rate * level)
                 step += 1
                 progress.advance()
             epoch = len(history)
-            history.append(self._check(course))
+            history.append(self._check(schedule))
             if plain or keep_last or history[epoch]["loss"] < history[best_epoch]["loss"]:
                 best_epoch, best_weights = epoch, self.network.get_weights()
             if on_epoch:
                 on_epoch(self.network, epoch, history[epoch]["loss"])
-            cooled = step + _COOLING_EPOCHS * course.steps
+            cooled = step + _COOLING_EPOCHS * schedule.steps
             if training.patience and epoch - best_epoch >= training.patience and cooled < end:
                 end, decay = cooled, (cooled - step) / level
         self.network.set_weights(best_weights)
         return Fit(history, best_epoch)
 
-    def _check(self, course: Course) -> Measures:
+    def _check(self, schedule: Schedule) -> Measures:
         finite = all(np.isfinite(weights).all() for weights in self.network.get_weights())
-        if not finite or not math.isfinite((measures := course.check(self.scorer))["loss"]):
+        if not finite or not math.isfinite((measures := schedule.check(self.scorer))["loss"]):
             raise SpliceZooError(f"training {self.design.family.name} diverged; try a lower learning rate")
         return measures

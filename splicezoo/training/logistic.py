@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from splicezoo.genome.bases import Flags
-from splicezoo.zoo.calibration import Doubles, sigmoid
+from splicezoo.genome.bases import Flags, Float64s
+from splicezoo.zoo.calibration import sigmoid
 
 WEAK_PULL = 2.0
 
@@ -19,9 +19,9 @@ class Logistic(NamedTuple):
 
 
 def fit_logistic(
-    features: Sequence[Doubles],
+    features: Sequence[Float64s],
     labels: Flags,
-    weights: Doubles,
+    weights: Float64s,
     prior: Sequence[float],
     pull: float = WEAK_PULL,
     start: Sequence[float] | None = None,
@@ -30,12 +30,12 @@ def fit_logistic(
     x = np.stack([*features, np.ones(len(labels))])
     stiffness = np.append(np.full(len(features), pull), 0.01)
 
-    def loss_and_gradient(w: Doubles) -> tuple[float, Doubles]:
+    def loss_and_gradient(w: Float64s) -> tuple[float, Float64s]:
         z, off = w @ x, w - prior
         loss = weights @ (z.clip(0) + np.log1p(np.exp(-abs(z))) - labels * z) + stiffness @ off**2
         return float(loss), x @ (weights * (sigmoid(z) - labels)) + 2 * stiffness * off
 
-    def hessian(w: Doubles) -> Doubles:
+    def hessian(w: Float64s) -> Float64s:
         p = sigmoid(w @ x)
         return np.asarray((x * (weights * p * (1 - p))) @ x.T + np.diag(2 * stiffness))
 

@@ -14,12 +14,12 @@ from splicezoo.progress import SILENT, Progress
 from splicezoo.training.accuracy import held_out_accuracy
 from splicezoo.training.calibrate import HeldOut, calibrate
 from splicezoo.training.calibrate_genes import calibrate_genes
-from splicezoo.training.fit import Course, Trainer
+from splicezoo.training.fit import Schedule, Trainer
 from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
-from splicezoo.training.stretches import StretchPool, stretch_course
+from splicezoo.training.stretches import StretchPool, stretch_schedule
 from splicezoo.training.trained import Trained
-from splicezoo.training.windows import window_course
+from splicezoo.training.windows import window_schedule
 from splicezoo.zoo.calibration import IntronLengths
 from splicezoo.zoo.family import KerasModel
 from splicezoo.zoo.scoring import Design
@@ -36,10 +36,10 @@ def train_on_genomes(
     """`shares` says how often a dense family draws from each source. `start_keras` comes first."""
     design, start = plan.design, plan.start
     trainer = Trainer(design, plan.seed, start.network() if start else None)
-    course = _course(design, sources, shares, np.random.default_rng(plan.seed))
+    schedule = _schedule(design, sources, shares, np.random.default_rng(plan.seed))
     # Disguise is for the sake of other species, so the loss on these cannot say when to stop.
     with threadpool_limits(1):
-        fit = trainer.fit(course, plan.seed, progress, on_epoch, keep_last=design.family.training.disguise > 0)
+        fit = trainer.fit(schedule, plan.seed, progress, on_epoch, keep_last=design.family.training.disguise > 0)
 
     targets = calibrate_on or sources
     lengths = [source.intron_lengths for source in targets]
@@ -62,11 +62,11 @@ def train_on_genomes(
     return Trained(trainer, list(MOTIFS), calibration, record, metrics)
 
 
-def _course(design: Design, sources: Sequence[Source], shares: Sequence[float], rng: np.random.Generator) -> Course:
+def _schedule(design: Design, sources: Sequence[Source], shares: Sequence[float], rng: np.random.Generator) -> Schedule:
     if design.dense:
         training = [StretchPool(source.training) for source in sources]
-        return stretch_course(design, training, [StretchPool(source.validation) for source in sources], shares)
-    return window_course(
+        return stretch_schedule(design, training, [StretchPool(source.validation) for source in sources], shares)
+    return window_schedule(
         design,
         draw_windows([s for source in sources for s in source.training], design.window, DECOY_POOL, rng),
         draw_windows([s for source in sources for s in source.validation], design.window, 1, rng),

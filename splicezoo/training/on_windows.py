@@ -11,7 +11,7 @@ from splicezoo.progress import SILENT, Progress
 from splicezoo.training.fit import Trainer
 from splicezoo.training.plan import Plan
 from splicezoo.training.trained import Trained
-from splicezoo.training.windows import epoch_rows, window_course
+from splicezoo.training.windows import epoch_rows, window_schedule
 from splicezoo.zoo.calibration import Calibration, IntronLengths, ParseWeights
 
 
@@ -21,7 +21,7 @@ def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) 
     trainer = Trainer(plan.design, plan.seed)
     with threadpool_limits(1):
         fit = trainer.fit(
-            window_course(plan.design, training, validation, dataset.decoys_per_site), plan.seed, progress
+            window_schedule(plan.design, training, validation, dataset.decoys_per_site), plan.seed, progress
         )
     shown = training[epoch_rows(plan.design, training, dataset.decoys_per_site, np.random.default_rng(plan.seed))]
     motifs = [

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from splicezoo.datasets.blocks import Split, split_off_validation, total_bases
-from splicezoo.datasets.labels import Block, Labelled, LabelledGenome
+from splicezoo.datasets.labels import Labelled, LabelledGenome
 from splicezoo.genome.annotated import AnnotatedGenome
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, merge
-from splicezoo.genome.regions import Regions
+from splicezoo.genome.regions import Region, Regions
 from splicezoo.zoo.model import Model
 
 
@@ -56,7 +56,7 @@ class Source:
         }
 
 
-def _genes_in(genome: AnnotatedGenome, blocks: list[Block]) -> list[list[Positions]]:
+def _genes_in(genome: AnnotatedGenome, blocks: list[Region]) -> list[list[Positions]]:
     coding = {contig: sorted(genome.coding_exons(contig)) for contig in {block.contig for block in blocks}}
     return [
         [

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from splicezoo.zoo.family import Arrays, KerasModel, Training
-from splicezoo.zoo.network import runnable, unwrapped
+from splicezoo.zoo.network import unwrapped
 from splicezoo.zoo.scoring import Design
 
 
@@ -40,6 +40,22 @@ def compile_step(design: Design, network: KerasModel) -> tuple[Callable[[Batch, 
         reduce_retracing=True,
     )
     return lambda batch, rate: graph(*batch, np.array(rate, np.float32)), optimizer
+
+
+def runnable(design: Design, network: KerasModel) -> KerasModel:
+    """What to call and to train in the network's place: it shares the weights, and says whether to use XLA."""
+    import keras
+
+    if keras.backend.backend() == "jax":
+        return network
+    import tensorflow as tf
+
+    if tf.config.get_visible_devices("GPU"):
+        network.jit_compile = False  # XLA would rule out cuDNN's recurrent kernels
+        return network
+    from splicezoo.training.shortcuts import with_shortcuts
+
+    return with_shortcuts(network, fixed_shapes=design.family.dense is None)
 
 
 def _optimizer(training: Training) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from splicezoo.datasets.labels import Labelled
 from splicezoo.genome.bases import Bases, N
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
-from splicezoo.training.fit import Course, Measures
+from splicezoo.training.fit import Measures, Schedule
 from splicezoo.training.step import Batch
 from splicezoo.training.stretch_noise import mutate, shift_gc_content, shorten_introns
 from splicezoo.zoo.family import TRACKS, Junctions
@@ -61,12 +61,12 @@ class StretchPool:
         return sequence.cut(start, min(start + length, len(sequence.bases)))
 
 
-def stretch_course(
+def stretch_schedule(
     design: Design,
     training: Sequence[StretchPool],
     validation: Sequence[StretchPool],
     shares: Sequence[float],
-) -> Course:
+) -> Schedule:
     """Draw from each species by its share. An epoch has one strand's worth of bases, up to a limit."""
     dense, disguise = design.geometry, design.family.training.disguise
     chances = np.array(shares) / sum(shares)
@@ -90,7 +90,7 @@ def stretch_course(
         held_out = batches(validation, checks, np.random.default_rng(0))
         return {"loss": fmean(total_loss(design.family, targets, scorer.run(inputs)) for inputs, targets in held_out)}
 
-    return Course(steps, lambda rng: batches(training, steps, rng), check)
+    return Schedule(steps, lambda rng: batches(training, steps, rng), check)
 
 
 def _batch(design: Design, stretches: Sequence[Labelled]) -> Batch:

@@ -4,9 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from splicezoo.datasets.windows import Windows
-from splicezoo.genome.bases import Bases
+from splicezoo.genome.bases import Bases, Float64s
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIF_LEAD, NONE, centred_on_candidate
-from splicezoo.zoo.calibration import Doubles
 from splicezoo.zoo.family import Training
 
 _SIGNAL = 6
@@ -48,6 +47,6 @@ def _swap_flanks(bases: Bases, windows: Windows, chance: float, rng: np.random.G
         np.copyto(bases, bases[partners], where=beyond)
 
 
-def _distances(bases: Bases) -> Doubles:
+def _distances(bases: Bases) -> Float64s:
     """From the junction to the middle of each base."""
     return np.asarray(np.arange(bases.shape[1]) + 0.5 - bases.shape[1] // 2)

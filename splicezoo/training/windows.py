@@ -8,7 +8,7 @@ from splicezoo.datasets.windows import Windows
 from splicezoo.genome.bases import Bases, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE, centred_on_candidate
 from splicezoo.metrics import paper_measures
-from splicezoo.training.fit import Course, Measures
+from splicezoo.training.fit import Measures, Schedule
 from splicezoo.training.step import Batch
 from splicezoo.training.window_noise import augmented
 from splicezoo.zoo.family import TRACKS
@@ -19,7 +19,7 @@ _MAX_DECOYS_PER_SITE = 3
 _CLASSES = np.eye(3, dtype=np.float32)
 
 
-def window_course(design: Design, training: Windows, held_out: Windows, decoys_per_site: float = 1.0) -> Course:
+def window_schedule(design: Design, training: Windows, held_out: Windows, decoys_per_site: float = 1.0) -> Schedule:
     settings, size = design.family.training, design.family.training.batch_size
     plain = settings.patience is None
     count = len(epoch_rows(design, training, decoys_per_site, np.random.default_rng(0)))
@@ -38,7 +38,7 @@ def window_course(design: Design, training: Windows, held_out: Windows, decoys_p
         loss = -np.log(probabilities[np.arange(len(held_out)), held_out.labels] + 1e-7).mean()
         return {"loss": float(loss), **paper_measures(held_out.labels, probabilities)}
 
-    return Course(steps, epoch, check)
+    return Schedule(steps, epoch, check)
 
 
 def epoch_rows(design: Design, training: Windows, decoys_per_site: float, rng: np.random.Generator) -> Positions:

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from splicezoo.genome.annotation import MIN_INTRON
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.candidates import DONOR
-
-Doubles: TypeAlias = NDArray[np.float64]
+from splicezoo.genome.transcripts import MIN_INTRON
 
 MAX_INTRON = 250_000
 _KNOTS = np.linspace(np.log(MIN_INTRON), np.log(MAX_INTRON), 160)
@@ -22,7 +20,7 @@ NEIGHBOURHOODS = (60, 500, 3_000, 15_000)
 """Distances within which other likely sites speak for a site, or compete with it."""
 
 
-def sigmoid(logits: Doubles) -> Doubles:
+def sigmoid(logits: Float64s) -> Float64s:
     return np.asarray(1 / (1 + np.exp(-logits.clip(-500))))
 
 
@@ -33,7 +31,7 @@ class IntronLengths:
     log_density: Sequence[float]
 
     @classmethod
-    def learn(cls, lengths: Positions, weights: Doubles | None = None) -> Self:
+    def learn(cls, lengths: Positions, weights: Float64s | None = None) -> Self:
         step = _KNOTS[1] - _KNOTS[0]
         edges = np.append(_KNOTS, _KNOTS[-1] + step) - step / 2
         shares = np.histogram(np.log(lengths), edges, weights=weights)[0].astype(np.float64)
@@ -46,14 +44,14 @@ class IntronLengths:
         return cls(np.log(density / density.sum() / step).round(3).tolist())
 
     @cached_property
-    def probabilities(self) -> Doubles:
+    def probabilities(self) -> Float64s:
         """Indexed by length."""
         lengths = np.arange(MIN_INTRON, MAX_INTRON + 1)
         density = np.exp(np.interp(np.log(lengths), _KNOTS, self.log_density)) / lengths
         return np.append(np.zeros(MIN_INTRON), density / density.sum())
 
     @cached_property
-    def scores(self) -> Doubles:
+    def scores(self) -> Float64s:
         """By length, two rows: its log probability less the mean one, and the log chance of a longer intron."""
         logs = np.log(self.probabilities + 1e-300)
         longer = np.cumsum(self.probabilities[::-1])[::-1]
@@ -74,7 +72,7 @@ class ParseWeights(NamedTuple):
     exon_track: float = 0.03
     intron_track: float = 0.004
 
-    def moved(self, steps: Doubles) -> "ParseWeights":
+    def moved(self, steps: Float64s) -> "ParseWeights":
         """For a search, in units of how far each weight is expected to stray. The tracks' move as logarithms."""
         moves, own = steps * (0.3, 0.3, 1.5, 2.5, 2.0, 0.7, 1.0), np.array(self)
         return ParseWeights(*np.append(own[:-2] + moves[:-2], own[-2:] * np.exp(moves[-2:])).tolist())
@@ -127,38 +125,38 @@ class Calibration:
             ),
         )
 
-    def log_odds(self, kind: int, logits: NDArray[np.float32]) -> Doubles:
+    def log_odds(self, kind: int, logits: NDArray[np.float32]) -> Float64s:
         return logits.astype(np.float64) * self.slopes[kind - DONOR] + self.intercepts[kind - DONOR]
 
     def logit(self, kind: int, log_odds: float) -> float:
         return (log_odds - self.intercepts[kind - DONOR]) / self.slopes[kind - DONOR]
 
-    def site_probabilities(self, log_odds: Doubles, posterior: Doubles, neighbours: Doubles) -> Doubles:
+    def site_probabilities(self, log_odds: Float64s, posterior: Float64s, neighbours: Float64s) -> Float64s:
         return _logistic(site_features(log_odds, posterior, neighbours), self.site_weights)
 
-    def lone_site_probabilities(self, log_odds: Doubles) -> Doubles:
+    def lone_site_probabilities(self, log_odds: Float64s) -> Float64s:
         """For candidates too weak to take part in gene structures."""
         return self.site_probabilities(log_odds, np.zeros(1), np.zeros((len(NEIGHBOURHOODS), 1)))
 
-    def intron_probabilities(self, posterior: Doubles, donor: Doubles, acceptor: Doubles) -> Doubles:
+    def intron_probabilities(self, posterior: Float64s, donor: Float64s, acceptor: Float64s) -> Float64s:
         """An intron is never more probable than either of its ends."""
         fitted = _logistic(intron_features(posterior, donor, acceptor), self.intron_weights)
         return np.asarray(np.minimum(fitted, np.minimum(donor, acceptor)))
 
 
-def site_features(log_odds: Doubles, posterior: Doubles, neighbours: Doubles) -> list[Doubles]:
+def site_features(log_odds: Float64s, posterior: Float64s, neighbours: Float64s) -> list[Float64s]:
     """The network's own odds, the share of gene structures that use the site, and the likely sites around it."""
     return [log_odds, *_log_shares(posterior), *np.log1p(10 * neighbours)]
 
 
-def intron_features(posterior: Doubles, donor: Doubles, acceptor: Doubles) -> list[Doubles]:
+def intron_features(posterior: Float64s, donor: Float64s, acceptor: Float64s) -> list[Float64s]:
     return [*_log_shares(posterior), *np.add(_log_shares(donor), _log_shares(acceptor))]
 
 
-def _log_shares(probability: Doubles) -> tuple[Doubles, Doubles]:
+def _log_shares(probability: Float64s) -> tuple[Float64s, Float64s]:
     return np.log(probability + _EPSILON), np.log((1 - probability).clip(0) + _EPSILON)
 
 
-def _logistic(features: list[Doubles], weights: Sequence[float]) -> Doubles:
+def _logistic(features: list[Float64s], weights: Sequence[float]) -> Float64s:
     """The last weight is the intercept."""
     return sigmoid(np.asarray(sum((x * w for x, w in zip(features, weights[:-1], strict=True)), weights[-1])))

@@ -24,27 +24,9 @@ def network_outline(design: Design) -> KerasModel | None:
     return None
 
 
-def runnable(design: Design, network: KerasModel) -> KerasModel:
-    """What to call and to train in the network's place: it shares the weights, and says whether to use XLA."""
-    import keras
-
-    if keras.backend.backend() == "jax":
-        return network
-    import tensorflow as tf
-
-    if tf.config.get_visible_devices("GPU"):
-        network.jit_compile = False  # XLA would rule out cuDNN's recurrent kernels
-        return network
-    from splicezoo.zoo.shortcuts import with_shortcuts
-
-    return with_shortcuts(network, fixed_shapes=design.family.dense is None)
-
-
 def keras_scorer(design: Design, network: KerasModel) -> Scorer:
-    quick = runnable(design, network)
-
     def run(inputs: Arrays) -> Arrays:
-        outputs = quick.predict_on_batch(unwrapped(inputs))
+        outputs = network.predict_on_batch(unwrapped(inputs))
         return list(outputs) if design.family.dense else [outputs]
 
     return Scorer(design, run)

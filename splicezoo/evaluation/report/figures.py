@@ -10,8 +10,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from splicezoo.evaluation.leaderboard import Entry
-from splicezoo.formats.pictures import new_figure
 from splicezoo.genome.candidates import CLASS_NAMES
+from splicezoo.io.pictures import new_figure
 from splicezoo.metrics import RECALLS
 
 TITLES = {"accuracy": "Accuracy", "f1": "F1", "auc_pr": "AUC-PR", "genome_ap": "AP at true prevalence"}

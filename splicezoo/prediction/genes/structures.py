@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicezoo.genome.bases import N, Positions
+from splicezoo.genome.bases import Float64s, N, Positions
 from splicezoo.genome.orfs import STOP_CODONS
 from splicezoo.prediction.events import BEGIN, END, ENTER, LEAVE, START, STOP
 from splicezoo.prediction.genes.evidence import start_features, with_open_frames
@@ -18,7 +18,7 @@ from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.parse import OUTSIDE, best_structure, parse
 from splicezoo.prediction.scan import Scan
 from splicezoo.prediction.segments import SEGMENT, Segment, cut, segments
-from splicezoo.zoo.calibration import MAX_INTRON, Calibration, Doubles, GeneWeights
+from splicezoo.zoo.calibration import MAX_INTRON, Calibration, GeneWeights
 
 MIN_GAP = 10
 """A run of this many Ns is an assembly gap."""
@@ -44,7 +44,7 @@ class GeneLattice:
         self.events, self._log_odds, self._lengths = lattice.events, lattice.log_odds, calibration.intron_lengths
         self.start_features = start_features(scan, self.events)
 
-    def posterior(self, weights: GeneWeights) -> Doubles:
+    def posterior(self, weights: GeneWeights) -> Float64s:
         """Of each event."""
         return parse(self.events, self._scores(weights), weights.parse, self._lengths).events
 
@@ -67,7 +67,7 @@ class GeneLattice:
             ends = bool(types[opens[first]] == START), bool(types[closes[after - 1]] == STOP)
             yield Structure(exons[first:after], phase, *ends, float(sure[first:after].mean()))
 
-    def _scores(self, weights: GeneWeights) -> Doubles:
+    def _scores(self, weights: GeneWeights) -> Float64s:
         types, positions, scores = self.events.types, self.events.positions, self._log_odds.copy()
         terms = (row * weight for row, weight in zip(self.start_features, weights.starts, strict=False))
         unmade = np.isin(positions[types == START] + 2, positions[types == LEAVE])  # by an intron after its AT

@@ -9,17 +9,16 @@ import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
-from splicezoo.genome.bases import N, encode
+from splicezoo.genome.bases import Float64s, N, encode
 from splicezoo.genome.changes import MAX_CHANGE, normalised
-from splicezoo.genome.fasta import Genome
+from splicezoo.genome.genome import Genome
 from splicezoo.genome.loci import Loci, Locus
 from splicezoo.genome.names import NameMatcher, no_name_in_common
-from splicezoo.genome.vcf import Record
+from splicezoo.io.vcf import Record
 from splicezoo.prediction.variants.effects import Effect, effect_of, question_for
 from splicezoo.prediction.variants.haplotypes import Question
 from splicezoo.prediction.variants.probabilities import SiteProbabilities
 from splicezoo.progress import Progress
-from splicezoo.zoo.calibration import Doubles
 
 REASONS = {
     "no_alt": "ALT is . or *, or equals REF",
@@ -73,7 +72,7 @@ class Annotator:
             self._progress.advance(len(batch))
         self._check_assembly(path, finished=True)
 
-    def _answered(self, outcome: Outcome, question: Question, answer: Doubles) -> Outcome:
+    def _answered(self, outcome: Outcome, question: Question, answer: Float64s) -> Outcome:
         annotated = outcome.locus.sites if outcome.locus and self._mask else None
         return outcome._replace(effect=effect_of(question, answer, self._distance, annotated))
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.changes import Change
 from splicezoo.prediction.variants.haplotypes import Question
-from splicezoo.zoo.calibration import Doubles
 
 _NEGLIGIBLE = 1e-12
 
@@ -28,7 +27,7 @@ def question_for(change: Change, minus: bool, distance: int) -> Question:
 
 
 def effect_of(
-    question: Question, probabilities: Doubles, distance: int, annotated: Mapping[int, Positions] | None
+    question: Question, probabilities: Float64s, distance: int, annotated: Mapping[int, Positions] | None
 ) -> Effect:
     """With `annotated` sites, gains there and losses elsewhere count as zero."""
     change, offsets = question.change, np.arange(question.first, question.last + 1)
@@ -52,7 +51,7 @@ def effect_of(
     return Effect(scores, positions)
 
 
-def _matched(change: Change, rows: Doubles, first: int) -> tuple[Doubles, Doubles]:
+def _matched(change: Change, rows: Float64s, first: int) -> tuple[Float64s, Float64s]:
     """Gains and losses by column, after pairing each site of the reference with at most one of the changed sequence.
 
     In a repeat a site has two possible partners, so the pairs that explain the most probability go first.

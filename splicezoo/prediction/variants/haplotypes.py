@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicezoo.genome.bases import Bases, N, reverse_complement
+from splicezoo.genome.bases import Bases, Float64s, N, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIF_LEAD, motif_starts
 from splicezoo.genome.changes import Change
-from splicezoo.genome.fasta import Genome
+from splicezoo.genome.genome import Genome
 from splicezoo.prediction.scan import Scanner
-from splicezoo.zoo.calibration import Calibration, Doubles
+from splicezoo.zoo.calibration import Calibration
 from splicezoo.zoo.family import Junctions
 
 NO_SITE = -50.0
@@ -32,7 +32,7 @@ class Question(NamedTuple):
 
 def log_odds_around(
     genome: Genome, questions: Sequence[Question], scanner: Scanner, calibration: Calibration
-) -> list[Doubles]:
+) -> list[Float64s]:
     """For each, an array by sequence, kind and junction, with `NO_SITE` where there is no motif.
 
     The sequences are the reference and the changed one, which for an indel comes lined up on the left and the right.
@@ -62,7 +62,7 @@ def log_odds_around(
         [_sequences(genome, questions[n].change, start, width) for n, start, _ in rows] for width, rows in chunks
     ]
 
-    def score(chunk: tuple[int, list[tuple[int, int, float]]], sequences: list[list[Bases]]) -> list[Doubles]:
+    def score(chunk: tuple[int, list[tuple[int, int, float]]], sequences: list[list[Bases]]) -> list[Float64s]:
         return _score([(questions[number], start) for number, start, _ in chunk[1]], sequences, scanner, calibration)
 
     for (_, rows), scored in zip(chunks, scanner.executor.map(score, chunks, laid_out), strict=True):
@@ -86,7 +86,7 @@ def _sequences(genome: Genome, change: Change, start: int, width: int) -> list[B
 
 def _score(
     asked: list[tuple[Question, int]], sequences: list[list[Bases]], scanner: Scanner, calibration: Calibration
-) -> list[Doubles]:
+) -> list[Float64s]:
     width, counts = len(sequences[0][0]), list(map(len, sequences))
     rows = np.stack(
         [

@@ -9,7 +9,7 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import N, decode, reverse_complement
 from splicezoo.genome.candidates import CLASS_NAMES, DONOR
 from splicezoo.genome.changes import Change
-from splicezoo.genome.fasta import Genome
+from splicezoo.genome.genome import Genome
 from splicezoo.genome.names import match_names
 from splicezoo.prediction.variants.haplotypes import Question
 from splicezoo.prediction.variants.probabilities import SiteProbabilities

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicezoo.genome.bases import Positions, reverse_complement
+from splicezoo.genome.bases import Float64s, Positions, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.fasta import Genome
+from splicezoo.genome.genome import Genome
 from splicezoo.prediction.decode import decode
 from splicezoo.prediction.lattice import logit_floors
 from splicezoo.prediction.pack import Pack
 from splicezoo.prediction.scan import Scanner
 from splicezoo.prediction.variants.haplotypes import NO_SITE, Question, log_odds_around
-from splicezoo.zoo.calibration import Calibration, Doubles, sigmoid
+from splicezoo.zoo.calibration import Calibration, sigmoid
 
 _TILE, _MARGIN = 4_800, 6_000
 _TILES_AT_ONCE = 128
@@ -37,9 +37,9 @@ class _Tile(NamedTuple):
 class SiteProbabilities:
     def __init__(self, genome: Genome, scanner: Scanner, calibration: Calibration) -> None:
         self._genome, self._scanner, self._calibration = genome, scanner, calibration
-        self._decoded: dict[_Tile, list[tuple[Positions, Doubles]]] = {}
+        self._decoded: dict[_Tile, list[tuple[Positions, Float64s]]] = {}
 
-    def around(self, questions: Sequence[Question]) -> list[Doubles]:
+    def around(self, questions: Sequence[Question]) -> list[Float64s]:
         """Arranged as by `log_odds_around`."""
         answers = log_odds_around(self._genome, questions, self._scanner, self._calibration)
         needs = [

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from splicezoo.datasets.labels import Labelled, coding_frames, runs_of
-from splicezoo.genome.bases import Positions
+from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.prediction.events import ENTER, LEAVE
 from splicezoo.prediction.genes.structures import GeneLattice
 from splicezoo.prediction.scan import Candidates, Scan
-from splicezoo.zoo.calibration import Calibration, Doubles
+from splicezoo.zoo.calibration import Calibration
 from splicezoo.zoo.family import FRAME0, INTERGENIC, INTRON, NONCODING_EXON, TRACKS
 
 MIN_CDS = 300
@@ -57,7 +57,7 @@ class Calls:
         whole = Labelled(pack.bases, self.positives, sites, unsure, *runs_of(states))
         return [whole.cut(start, start + length) for start, length in zip(pack.starts, pack.lengths, strict=True)]
 
-    def _at(self, kind: int, positions: Positions) -> Doubles:
+    def _at(self, kind: int, positions: Positions) -> Float64s:
         own = self._events.types == kind
         return np.asarray(self._posterior[own][np.searchsorted(self._events.positions[own], positions)])
 

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from splicezoo.datasets.blocks import total_bases
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
-from splicezoo.genome.fasta import Genome
-from splicezoo.genome.junctions import Junction
+from splicezoo.genome.genome import Genome
+from splicezoo.genome.introns import Intron
 from splicezoo.genome.regions import Regions
 from splicezoo.prediction.scan import Scanner
 from splicezoo.progress import SILENT, Progress
@@ -22,7 +22,7 @@ from splicezoo.training.adaptation.sample import Sample, Sampler
 from splicezoo.training.adaptation.signals import Signals, read_signals
 from splicezoo.training.fit import Trainer
 from splicezoo.training.plan import Plan
-from splicezoo.training.stretches import StretchPool, stretch_course
+from splicezoo.training.stretches import StretchPool, stretch_schedule
 from splicezoo.training.trained import Trained
 from splicezoo.zoo.calibration import Calibration, IntronLengths
 from splicezoo.zoo.engine import Hardware, start_keras
@@ -58,7 +58,7 @@ class Adaptation:
         genome: Genome,
         start: Model,
         excluded: Regions,
-        junctions: list[Junction],
+        junctions: list[Intron],
         seed: int = 0,
         progress: Progress = SILENT,
     ) -> None:
@@ -93,11 +93,11 @@ class Adaptation:
             if len(calls.positives) < MIN_INTRONS or not len(checked.positives):
                 reason = f"it calls {len(calls.positives)} sound introns, and training needs {MIN_INTRONS}"
                 break
-            course = stretch_course(
+            schedule = stretch_schedule(
                 trainer.design, [StretchPool(calls.labelled())], [StretchPool(checked.labelled())], [1]
             )
             # The held-out labels are the last weights' own calls, so the loss on them would favour those.
-            fit = trainer.fit(course, self._seed + number, self._progress, keep_last=True)
+            fit = trainer.fit(schedule, self._seed + number, self._progress, keep_last=True)
             calibration = replace(
                 calibration,
                 method=f"inherited from {start.path.name}, with {LABELS} intron lengths",

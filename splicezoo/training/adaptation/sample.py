@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from splicezoo.datasets.blocks import total_bases
-from splicezoo.datasets.labels import Block
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import Positions, reverse_complement
-from splicezoo.genome.fasta import Genome
+from splicezoo.genome.genome import Genome
 from splicezoo.genome.intervals import as_intervals
-from splicezoo.genome.junctions import Junction
-from splicezoo.genome.regions import Regions, all_but
+from splicezoo.genome.introns import Intron
+from splicezoo.genome.regions import Region, Regions, all_but
 from splicezoo.prediction.pack import Pack
 
 ROUND_BASES, HELD_OUT_BASES = 8_000_000, 3_000_000
@@ -23,7 +22,7 @@ _MIN_CONTIG = 1_000
 
 
 class Sample(NamedTuple):
-    blocks: list[Block]
+    blocks: list[Region]
     pack: Pack
     """Both strands of each block."""
     trusted: Positions
@@ -33,12 +32,12 @@ class Sample(NamedTuple):
 class Sampler:
     """Each round reads a fresh draw of bounded size, so the time does not grow with the genome."""
 
-    def __init__(self, genome: Genome, excluded: Regions, junctions: Iterable[Junction], grid: int, seed: int) -> None:
+    def __init__(self, genome: Genome, excluded: Regions, junctions: Iterable[Intron], grid: int, seed: int) -> None:
         self._genome, self._grid, self._rng = genome, grid, np.random.default_rng(seed)
         regions = all_but(excluded, genome.lengths)
         size = np.clip(sum(int(np.diff(spans).sum()) for spans in regions.values()) // _BLOCKS, _MIN_BLOCK, _MAX_BLOCK)
         blocks = [
-            Block(contig, first, min(first + int(size), end))
+            Region(contig, first, min(first + int(size), end))
             for contig, spans in regions.items()
             for start, end in spans.tolist()
             for first in range(start, end, size)
@@ -56,7 +55,7 @@ class Sampler:
     def training(self) -> Sample:
         return self._draw(self._rest, ROUND_BASES)
 
-    def _draw(self, blocks: Sequence[Block], bases: float) -> Sample:
+    def _draw(self, blocks: Sequence[Region], bases: float) -> Sample:
         order = self._rng.permutation(len(blocks))
         count = np.searchsorted(np.cumsum([blocks[index].end - blocks[index].start for index in order]), bases) + 1
         chosen = sorted(blocks[index] for index in order[:count])

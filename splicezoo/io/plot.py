@@ -7,11 +7,11 @@ import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
-from splicezoo.formats.pictures import new_figure
-from splicezoo.genome.annotation import Transcript
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.features import INTRON, KIND_NAMES, FeatureRows, site_offsets
 from splicezoo.genome.regions import Regions
+from splicezoo.genome.transcripts import Transcript
+from splicezoo.io.pictures import new_figure
 
 MAX_REGIONS, MAX_BASES = 6, 250_000
 _MAX_LANES = 15

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from splicezoo.files import PathLike, is_stdout
-from splicezoo.formats import bed, gff3, hints, sites, spsc, star, tracks
 from splicezoo.genome.features import FeatureStream
+from splicezoo.io import bed, gff3, hints, sites, spsc, star, tracks
 
 
 class Format(NamedTuple):

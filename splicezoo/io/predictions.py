@@ -10,12 +10,13 @@ import pandas as pd
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, TextFile, read_text
-from splicezoo.formats import gff3, sites
-from splicezoo.genome.annotation import Transcript, transcripts_of
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.features import INTRON, KIND_NAMES
-from splicezoo.genome.gff import is_gff_row, parse_rows
-from splicezoo.genome.regions import split_row
+from splicezoo.genome.transcripts import Transcript
+from splicezoo.io import gff3, sites
+from splicezoo.io.annotation import transcripts_of
+from splicezoo.io.gff import is_gff_row, parse_rows
+from splicezoo.io.regions import split_row
 
 COLUMNS = ["line", "seqid", "start", "end", "strand", "kind", "probability"]
 _KINDS = {name: kind for kind, name in KIND_NAMES.items()}

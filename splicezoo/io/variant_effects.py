@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from splicezoo.genome.vcf import COLUMNS, Record
+from splicezoo.io.vcf import COLUMNS, Record
 
 KEY, SKIPPED_KEY = "SpliceZoo", "SpliceZooSkipped"
 FIELDS = ("DS_AG", "DS_AL", "DS_DG", "DS_DL", "DP_AG", "DP_AL", "DP_DG", "DP_DL")

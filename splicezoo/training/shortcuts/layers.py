@@ -44,7 +44,7 @@ class Recurrence(Shortcut):
         )
 
     def call(self, x: Any) -> Any:
-        from splicezoo.zoo.shortcuts.recurrence import backward, forward
+        from splicezoo.training.shortcuts.recurrence import backward, forward
 
         directions = _directions(self.layer)
         units, lstm = directions[0].units, isinstance(directions[0], keras.layers.LSTM)

@@ -8,7 +8,7 @@ from typing import Any
 
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.files import PathLike
-from splicezoo.genome.gff import MAX_POSITION, Row
+from splicezoo.io.gff import MAX_POSITION, Row
 
 _FIRST_LINE = re.compile(r"^(LOCUS |ID   )", re.MULTILINE)
 

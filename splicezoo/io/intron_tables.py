@@ -5,22 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
-from splicezoo.genome.annotation import transcripts_of
 from splicezoo.genome.bases import Bases, decode, reverse_complement
-from splicezoo.genome.fasta import Genome
-from splicezoo.genome.gff import is_gff_row, parse_rows
+from splicezoo.genome.genome import Genome
 from splicezoo.genome.intervals import as_intervals, merge
+from splicezoo.genome.introns import CANONICAL, Intron
 from splicezoo.genome.names import match_names, some_of
-from splicezoo.genome.regions import Regions, split_row
+from splicezoo.genome.regions import Regions
+from splicezoo.io.annotation import transcripts_of
+from splicezoo.io.gff import is_gff_row, parse_rows
+from splicezoo.io.regions import split_row
 from splicezoo.progress import Progress
 
-CANONICAL = ("GT-AG", "GC-AG", "AT-AC")
 _STRANDS = {"+": "+", "-": "-", "1": "+", "2": "-", "0": ".", ".": ".", "?": ".", "*": "."}
 _ENOUGH_TO_TELL = 10
 _COMMENT = re.compile("#.*|track.*name=.*|track|browser.*")
@@ -29,26 +30,9 @@ Owner: TypeAlias = int | tuple[str, str]
 """The number of a line, or the sequence and the id of a transcript."""
 
 
-class Junction(NamedTuple):
-    """0-based and half-open, on the genome's names."""
-
-    seqid: str
-    start: int
-    end: int
-    strand: str
-    motif: str = ""
-
-    @property
-    def canonical(self) -> bool:
-        return self.motif in CANONICAL
-
-    def scanned_by(self, motifs: Iterable[str]) -> bool:
-        return set(self.motif.split("-")) <= set(motifs)
-
-
 @dataclass(frozen=True)
-class JunctionFile:
-    owners: dict[Junction, list[Owner]]
+class IntronTable:
+    owners: dict[Intron, list[Owner]]
     """The distinct introns, in the file's order, with what gives them."""
 
     def regions(self) -> Regions:
@@ -58,7 +42,7 @@ class JunctionFile:
         return {seqid: merge(as_intervals(some)) for seqid, some in spans.items()}
 
 
-def read_junctions(lines: Iterable[str], path: PathLike, genome: Genome, progress: Progress) -> JunctionFile:
+def read_intron_table(lines: Iterable[str], path: PathLike, genome: Genome, progress: Progress) -> IntronTable:
     """An intron without a strand takes that of its motif."""
     numbered = enumerate(lines, 1)
     for number, line in numbered:
@@ -86,26 +70,26 @@ def read_junctions(lines: Iterable[str], path: PathLike, genome: Genome, progres
                 )
             owners[_with_motif(junction._replace(seqid=seqid), genome)].append(owner)
     _check_offset(list(owners), path, genome, progress)
-    return JunctionFile(dict(owners))
+    return IntronTable(dict(owners))
 
 
-def _from_gff(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Junction, int, Owner]]:
+def _from_gff(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Intron, int, Owner]]:
     """The gaps of transcripts, or in a file without any, the rows of type `intron`."""
     rows = list(parse_rows(lines, path))
     if not any(row.type in ("exon", "cds") for row in rows):
-        yield from ((Junction(r.seqid, r.start, r.end, r.strand), r.line, r.line) for r in rows if r.type == "intron")
+        yield from ((Intron(r.seqid, r.start, r.end, r.strand), r.line, r.line) for r in rows if r.type == "intron")
         return
     for transcript in transcripts_of(rows, path):
         for span, left_out in transcript.gaps():
             if left_out in (None, "unknown strand"):
                 yield (
-                    Junction(transcript.seqid, *span, transcript.strand),
+                    Intron(transcript.seqid, *span, transcript.strand),
                     transcript.line,
                     (transcript.seqid, transcript.name),
                 )
 
 
-def _from_table(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Junction, int, Owner]]:
+def _from_table(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[Intron, int, Owner]]:
     rows = [
         (number, fields)
         for number, line in lines
@@ -117,7 +101,7 @@ def _from_table(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tu
     for number, fields in rows:
         try:
             yield from (
-                (Junction(fields[0], *span, _STRANDS[on]), number, number) for span, on in _spans(fields, is_star)
+                (Intron(fields[0], *span, _STRANDS[on]), number, number) for span, on in _spans(fields, is_star)
             )
         except (ValueError, IndexError, KeyError) as error:
             raise SpliceZooError(f"{path}, line {number}: expected a row of BED or of STAR's SJ.out.tab") from error
@@ -136,7 +120,7 @@ def _spans(fields: list[str], is_star: bool) -> Iterator[tuple[tuple[int, int], 
         yield (start, end), fields[5] if len(fields) > 5 else "."
 
 
-def _with_motif(junction: Junction, genome: Genome) -> Junction:
+def _with_motif(junction: Intron, genome: Genome) -> Intron:
     seqid, start, end, strand, _ = junction
     ends: Bases = np.append(
         genome.fetch(seqid, start, min(start + 2, end)), genome.fetch(seqid, max(end - 2, start), end)
@@ -146,10 +130,10 @@ def _with_motif(junction: Junction, genome: Genome) -> Junction:
     }
     if strand not in motifs:
         strand = next((on for on, motif in motifs.items() if motif in CANONICAL), ".")
-    return Junction(seqid, start, end, strand, motifs.get(strand, motifs["+"]))
+    return Intron(seqid, start, end, strand, motifs.get(strand, motifs["+"]))
 
 
-def _check_offset(junctions: list[Junction], path: PathLike, genome: Genome, progress: Progress) -> None:
+def _check_offset(junctions: list[Intron], path: PathLike, genome: Genome, progress: Progress) -> None:
     """Coordinates of another convention would silently score zero."""
     canonical = sum(junction.canonical for junction in junctions)
     if len(junctions) < _ENOUGH_TO_TELL or canonical > len(junctions) / 4:

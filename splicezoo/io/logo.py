@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from splicezoo.files import PathLike
-from splicezoo.formats.pictures import new_figure
+from splicezoo.io.pictures import new_figure
 
 if TYPE_CHECKING:
     import pandas as pd

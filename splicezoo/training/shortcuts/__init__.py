@@ -6,9 +6,9 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from splicezoo.training.shortcuts.layers import NarrowConvolution, Recurrence
 from splicezoo.zoo.engine import native_logs_hidden
 from splicezoo.zoo.family import KerasModel
-from splicezoo.zoo.shortcuts.layers import NarrowConvolution, Recurrence
 
 _MAX_XLA_PARAMETERS = 10_000
 """XLA saves the cost of dispatching small operations, but multiplies large matrices more slowly than oneDNN."""

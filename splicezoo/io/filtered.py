@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from splicezoo.files import PathLike
-from splicezoo.genome.gff import Row, parse_rows
-from splicezoo.genome.junctions import Owner
+from splicezoo.io.gff import Row, parse_rows
+from splicezoo.io.intron_tables import Owner
 
 _Name = tuple[str, str]
 """A sequence, and an id on it."""

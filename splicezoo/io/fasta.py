@@ -2,17 +2,18 @@
 
 import io
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, TextFile, read_text
-from splicezoo.genome.bases import LOWER_CASE, NOT_A_BASE, Bases, N, encode
-from splicezoo.genome.flatfile import flat_records, is_flat_file
+from splicezoo.genome.bases import NOT_A_BASE, Bases, N, encode
+from splicezoo.genome.genome import Genome
+from splicezoo.io.flatfile import flat_records, is_flat_file
 
 GenomeSource: TypeAlias = PathLike | Mapping[str, str]
 """A FASTA file, or sequences by name."""
@@ -22,18 +23,22 @@ _SPOOL_BYTES = 64 << 20
 _OTHER_FORMATS = {"@": "FASTQ or SAM", "<": "HTML"}
 
 
-class Genome(Mapping[str, Bases]):
-    """The contigs of a FASTA file by name, in the file's order.
+def open_genome(source: GenomeSource) -> Genome:
+    return SpooledGenome(source)
 
-    The file is streamed once into a temporary file of base codes. So a fault anywhere in it is found
-    before any result is written, standard input works, and memory follows the longest contig.
+
+class SpooledGenome(Genome):
+    """The file is streamed once into a temporary file of base codes.
+
+    So a fault anywhere in it is found before any result is written, standard input works, and memory follows the
+    longest contig.
     """
 
     def __init__(self, source: GenomeSource) -> None:
         self.path = "the sequences" if isinstance(source, Mapping) else source
-        self.lengths: dict[str, int] = {}
+        self.lengths = {}
         self._starts: dict[str, int] = {}
-        self._spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (closed by __exit__)
+        self._spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (`close` closes it)
         self._has_upper_case = False
         for name, bases in _in_memory(source) if isinstance(source, Mapping) else read_fasta(source, keep_case=True):
             self._has_upper_case = self._has_upper_case or bases.min(initial=N) < N
@@ -41,34 +46,15 @@ class Genome(Mapping[str, Bases]):
             self._starts[name] = self._spool.tell()
             self._spool.write(bases.data)
 
-    def fetch(self, name: str, start: int, end: int) -> Bases:
-        return self._read(name, start, end) & np.uint8(LOWER_CASE - 1)
-
-    def masked_share(self, name: str, spans: Sequence[tuple[int, int]]) -> float:
-        """Of bases in lower case. A file that is all in lower case is taken to be unmasked."""
-        codes = np.concatenate([self._read(name, *span) for span in spans])
-        return float(np.count_nonzero(codes >= LOWER_CASE) / len(codes) * self._has_upper_case)
-
-    def _read(self, name: str, start: int, end: int) -> Bases:
+    def read(self, name: str, start: int, end: int) -> Bases:
         self._spool.seek(self._starts[name] + start)
         return np.frombuffer(self._spool.read(end - start), np.uint8)
 
-    def __getitem__(self, name: str) -> Bases:
-        return self.fetch(name, 0, self.lengths[name])
+    @property
+    def has_upper_case(self) -> bool:
+        return self._has_upper_case
 
-    def __contains__(self, name: object) -> bool:
-        return name in self.lengths
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.lengths)
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
+    def close(self) -> None:
         self._spool.close()
 
 

@@ -2,48 +2,21 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
-from typing import TypeAlias
+from itertools import chain
 from urllib.parse import unquote
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
-from splicezoo.genome.flatfile import flat_rows, is_flat_file
-from splicezoo.genome.gff import Row, parse_rows
 from splicezoo.genome.intervals import as_intervals, merge
-
-Span: TypeAlias = tuple[int, int]
-
-MIN_INTRON = 15
-"""Shorter gaps between exons mend frameshifts; no spliceosome makes them."""
+from splicezoo.genome.transcripts import Span, Transcript
+from splicezoo.io.flatfile import flat_rows, is_flat_file
+from splicezoo.io.gff import Row, parse_rows
 
 _ORGANELLES = {"mitochondrion", "chloroplast", "plastid", "hydrogenosome", "apicoplast", "kinetoplast"}
 _ORGANELLE_NAMES = {"m", "mt", "mtdna", "mito", "mitochondria", "mitochondrion_genome", "pt", "pltd"}
 _BIOTYPE_KEYS = ("transcript_biotype", "transcript_type", "gene_biotype", "gene_type", "gbkey")
-
-
-@dataclass(frozen=True)
-class Transcript:
-    seqid: str
-    strand: str
-    exons: list[Span]
-    """Sorted and disjoint. If the file gives none, they are made of its CDS, UTR and codon rows."""
-    cds: list[Span]
-    phase: int
-    """Bases before the first whole codon, at the 5' end of the CDS."""
-    line: int
-    left_out: str | None
-    """Why its gaps are not splice sites, if they are not."""
-    gene: str = field(default="", compare=False)
-    """Its gene's name, or else the nearest thing to one."""
-    name: str = field(default="", compare=False)
-
-    def gaps(self) -> Iterator[tuple[Span, str | None]]:
-        """Each gap between exons, with the reason if it is no spliceosomal intron."""
-        for (_, start), (end, _) in pairwise(self.exons):
-            yield (start, end), self.left_out or ("tiny gap" if end - start < MIN_INTRON else None)
 
 
 @dataclass

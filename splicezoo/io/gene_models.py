@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from splicezoo.formats.gff3 import escaped
-from splicezoo.genome.annotation import Span
 from splicezoo.genome.genes import Gene
+from splicezoo.genome.transcripts import Span
+from splicezoo.io.gff3 import escaped
 
 _FASTA_WIDTH = 60
 

@@ -1,0 +1,54 @@
+"""A genome whose bases are read only where they are needed."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Self
+
+import numpy as np
+
+from splicezoo.files import PathLike
+from splicezoo.genome.bases import LOWER_CASE, Bases
+
+
+class Genome(Mapping[str, Bases]):
+    """Contigs by name, in their file's order. Use it from one thread, in a `with` block."""
+
+    path: PathLike
+    lengths: dict[str, int]
+
+    @abstractmethod
+    def read(self, name: str, start: int, end: int) -> Bases:
+        """Base codes with their `LOWER_CASE` bit."""
+
+    @property
+    @abstractmethod
+    def has_upper_case(self) -> bool: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def fetch(self, name: str, start: int, end: int) -> Bases:
+        return self.read(name, start, end) & np.uint8(LOWER_CASE - 1)
+
+    def masked_share(self, name: str, spans: Sequence[tuple[int, int]]) -> float:
+        """The share of these bases that are in lower case. A file that is all in lower case counts as unmasked."""
+        codes = np.concatenate([self.read(name, *span) for span in spans])
+        return float(np.count_nonzero(codes >= LOWER_CASE) / len(codes) * self.has_upper_case)
+
+    def __getitem__(self, name: str) -> Bases:
+        return self.fetch(name, 0, self.lengths[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.lengths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.lengths)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
