@@ -53,6 +53,8 @@ def test_dialects_give_the_same_intron(write, content):
         ("", "no exon or CDS rows"),
         (GENOME, "arguments swapped"),
         ("1\tx\texon\t5\n" + CLEAN, "line 1: expected the 9 columns"),
+        (rows("exon", "Parent=t", [("1,001", "1,020")]) + CLEAN, "line 1: expected the 9 columns"),
+        (rows("exon", "Parent=t", [("NA", "NA")]) + CLEAN, "line 1: expected the 9 columns"),
         (CLEAN + "1\tx\texon\t5\n", "line 3: expected the 9 columns"),
         (rows("exon", "Parent=t", [(20, 11)]), "line 1: 20-11 is not a 1-based range"),
         (rows("exon", "."), "no Parent or transcript_id"),
@@ -91,7 +93,11 @@ def test_regions_as_people_save_them(write, content):
     ("content", "message"),
     [
         ("", "no BED rows"),
-        ("1\t5\t1,000\n1\t1\t2\n", "line 1: expected a BED row"),
+        ("1\t5\t1.000\n1\t1\t2\n", "line 1: expected a BED row"),
+        ("1 5 10,00\n1\t1\t2\n", "line 1: expected a BED row"),
+        ("1\tfive\t20\n1\t1\t2\n", "line 1: expected a BED row"),
+        ("1,500,900,900,000\n", "line 1: cannot tell columns from thousands"),
+        ("1 500 900 900 000\n", "line 1: cannot tell columns from thousands"),
         ("chr1:5-20\n1\t1\t2\n", "line 1: expected a BED row"),
         ("chr1\t-1\t20\n1\t1\t2\n", "line 1: expected a BED row"),
         ("1:5-20\n1\t1\t2\n", "line 1: expected a BED row"),
@@ -102,3 +108,11 @@ def test_regions_as_people_save_them(write, content):
 def test_no_region_is_dropped_in_silence(write, content, message):
     with pytest.raises(SpliceZooError, match=message):
         read_regions(write("bed", content), {"1": 50})
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["1 500,900 900,000", "1\t500,900\t900,000", "1;500,900;900,000", '1,"500,900","900,000"', "1, 500900, 900000"],
+)
+def test_regions_with_thousands(write, row):
+    assert read_regions(write("bed", row), {"1": 10**6})["1"].tolist() == [[500_900, 900_000]]

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import toy
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
@@ -9,6 +10,8 @@ from sklearn.metrics import average_precision_score
 from splicezoo.datasets import example
 from splicezoo.io.predictions import read_predictions
 from splicezoo.metrics import ranking
+
+KEYS = ("predicted", "annotated", "matched", "precision", "recall", "f1")
 
 
 @pytest.fixture
@@ -65,7 +68,7 @@ def test_the_truth_scores_one_however_it_is_saved(compare, write, true_sites):
 @pytest.mark.parametrize("name", ["19", "01", "1.0", "NA"])
 def test_sequence_names_stay_text(write, name):
     content = table([("seqid", "offset", "strand", "kind", "probability"), (name, 5, "+", "donor", 0.5)])
-    assert read_predictions(write("sites", content)).table["seqid"].tolist() == [name]
+    assert read_predictions(write("sites", content), {}).table["seqid"].tolist() == [name]
 
 
 def test_shifted_or_broken_predictions_are_refused(splicezoo, write, true_sites):
@@ -98,3 +101,25 @@ def test_the_augustus_cross_check(compare, shared):
     introns = compare(shared / "peer_output" / "augustus_cparvum_introns.bed", *truth)["introns"]
     found = [sites["ap"], sites["top_k"], introns["precision"], introns["recall"]]
     assert found == pytest.approx([0.673, 0.708, 0.455, 0.836], abs=0.001)
+
+
+def test_genes_are_counted_by_locus(compare, write):
+    """The first locus has two isoforms and another gene in their intron. The last is called wrongly."""
+    isoforms = toy.rows("CDS", toy.A, "Parent=a1") + toy.rows("CDS", toy.A[::2], "Parent=a2")
+    truth = write("true", isoforms + toy.rows("CDS", [(63, 87)], "Parent=inner") + toy.rows("CDS", toy.B, "Parent=b"))
+    called = write("called", toy.rows("CDS", toy.A, "Parent=x") + toy.rows("CDS", toy.B[1:], "Parent=y"))
+    report = compare(called, truth, write("fa", toy.FASTA))
+    genes, transcripts = ([report[level][key] for key in KEYS] for level in ("genes", "transcripts"))
+    assert genes == pytest.approx([2, 3, 1, 1 / 2, 1 / 3, 0.4])
+    assert transcripts == pytest.approx([2, 4, 1, 1 / 2, 1 / 4, 1 / 3])
+
+
+def test_missing_sites_are_said_to_lower_ap(splicezoo, write):
+    truth = (write("true", toy.rows("CDS", toy.A, "Parent=a")), "--genome", write("fa", toy.FASTA))
+    sites = [
+        f"c {at} {at + 2} {kind} 900 +\n"
+        for at, kind in ((60, "donor"), (120, "donor"), (88, "acceptor"), (148, "acceptor"))
+    ]
+    assert not splicezoo("compare", write("all", "".join(sites)), *truth).stderr
+    note = splicezoo("compare", write("some", "".join(sites[1:])), *truth).stderr
+    assert "lacks 1 annotated sites" in note and "--min-score 0" in note

@@ -125,7 +125,7 @@ def test_a_minor_intron_is_kept_without_a_score(splicezoo, write):
 @pytest.mark.parametrize(
     ("form", "message"),
     [
-        ("{name}\t{first}\t{end}\n", "only with -1 on the starts"),
+        ("{name}\tx\tintron\t{start}\t{end}\t.\t.\t.\t.\n", "only with +1 on the starts"),
         ("{name}\t{start}\t{end}0000\n", "line 1: "),
         ("other\t{start}\t{end}\n", "no sequence name in common"),
         ("{name}\t{start}\t{end}\tj\t0\tforward\n", "line 1: expected a row"),

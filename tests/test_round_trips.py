@@ -39,6 +39,10 @@ SAMPLES = {
     "a\tx\tCDS\t1\t6\t.\t+\t0\tParent=t\na\tx\tCDS\t25\t30\t.\t+\t0\tParent=t\n",
     "bed": "a\t6\t24\tj\t5\t+\na\t0\t30\tj\t9\t+\t0\t30\t0\t2\t6,6,\t0,24,\n",
     "star": "a\t7\t24\t1\t1\t0\t12\t0\t30\n",
+    "leafcutter": "chrom s1 s2\na:6:25:clu_1_+ 3/9 4/9\na:36:55:clu_1_+ 6/9 5/9\n",
+    "orphans": "a\tx\tregion\t1\t90\t.\t+\t.\tID=a;Is_circular=true\na\tx\tmRNA\t1\t99\t.\t+\t.\tID=t\n"
+    "a\tx\tintron\t7\t24\t.\t+\t.\tParent=t\na\tx\tCDS\t25\t36\t.\t+\t0\tID=c;transl_table=6\n"
+    "a\tx\tCDS\t85\t99\t.\t+\t0\tID=d;locus_tag=L\n",
     "sites": "seqid\toffset\tstrand\tkind\tprobability\na\t6\t+\tdonor\t0.5\na\t24\t+\tacceptor\t0.5\n",
     "vcf": "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\na\t7\t.\tG\tA,C\t.\t.\t.\n",
     "table": "seq,label,gene\nAAACAGGTAAGT,donor,g1\nTTTCAGGCAAAA,acceptor,g2\nCCCCCCGTCCCC,none,g3\n",
@@ -85,10 +89,10 @@ def test_features_read_back(tmp_path_factory, name, rows):
         for c, start, length, minus, kind, p in rows
     ]
     FORMATS[name].write([Features(NAMES, np.array(rows, FEATURE))], path := tmp_path_factory.getbasetemp() / "out")
-    read = read_predictions(path).table
+    read = read_predictions(path, dict.fromkeys(NAMES, np.broadcast_to(np.uint8(4), 2**34))).table
     assert read.assign(probability=read["probability"].round(3)).iloc[:, 1:].to_numpy().tolist() == [
-        [NAMES[contig], start, start + length, "+-"[minus], kind, p]
-        for contig, start, length, minus, kind, p, _, _ in rows
+        [NAMES[contig], start, start + length, "+-"[minus], kind, 1 if kind == INTRON else p]
+        for contig, start, length, minus, kind, p, _, _ in sorted(rows, key=lambda row: row[4] == INTRON)
         if name != "sites" or kind != INTRON
     ]
 
@@ -134,7 +138,7 @@ def test_damaged_files_never_end_in_a_traceback(write, name):
             lambda: read_annotated_genome(fasta, path).coding_exons("a"),
             lambda: read_annotated_genome(path, None),
             lambda: read_regions(path, genome.lengths),
-            lambda: read_predictions(path),
+            lambda: read_predictions(path, genome),
             lambda: read_window_files(path),
             lambda: streamed(lambda lines: read_intron_table(lines, path, genome, SILENT)),
             lambda: streamed(lambda lines: [record.pos for record in read_vcf(lines, path)[1]]),

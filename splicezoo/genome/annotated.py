@@ -1,11 +1,11 @@
 """A genome together with its annotation."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from splicezoo.genome.bases import Bases, decode, reverse_complement
+from splicezoo.genome.genetic_code import GeneticCode
 from splicezoo.genome.intervals import as_intervals, merge
-from splicezoo.genome.orfs import STOP_CODONS
 from splicezoo.genome.transcripts import Span, Transcript
 
 
@@ -15,6 +15,7 @@ class AnnotatedGenome:
     contigs: dict[str, Bases]
     transcripts: dict[str, list[Transcript]]
     """For every contig, even one without genes."""
+    code: GeneticCode = field(default_factory=lambda: GeneticCode.numbered(1))
 
     @property
     def lengths(self) -> dict[str, int]:
@@ -26,7 +27,11 @@ class AnnotatedGenome:
     def coding_exons(self, contig: str) -> set[tuple[str, tuple[Span, ...]]]:
         """The distinct coding sequences, as a strand and sorted spans. They take in their stop codons."""
         bases = self.contigs[contig]
-        return {(t.strand, _with_stop(t, bases)) for t in self.transcripts[contig] if t.cds and not t.left_out}
+        return {
+            (t.strand, _with_stop(t, bases, self.code.stops))
+            for t in self.transcripts[contig]
+            if t.cds and not t.left_out
+        }
 
 
 def introns_of(transcripts: Iterable[Transcript]) -> set[tuple[int, int, str]]:
@@ -34,7 +39,7 @@ def introns_of(transcripts: Iterable[Transcript]) -> set[tuple[int, int, str]]:
     return {(*span, one.strand) for one in transcripts for span, left_out in one.gaps() if not left_out}
 
 
-def _with_stop(transcript: Transcript, bases: Bases) -> tuple[Span, ...]:
+def _with_stop(transcript: Transcript, bases: Bases, stops: tuple[str, ...]) -> tuple[Span, ...]:
     """GTF leaves the stop codon out of the CDS, and files converted from it often do too."""
     cds, plus = transcript.cds, transcript.strand == "+"
     if plus:
@@ -46,7 +51,7 @@ def _with_stop(transcript: Transcript, bases: Bases) -> tuple[Span, ...]:
         return [at for start, end in spans for at in range(start, end)[:: 1 if plus else -1][:3]][:3]
 
     def is_stop(at: list[int]) -> bool:
-        return decode(bases[at] if plus else reverse_complement(bases[at[::-1]])) in STOP_CODONS
+        return decode(bases[at] if plus else reverse_complement(bases[at[::-1]])) in stops
 
     last = [at for start, end in (cds if plus else cds[::-1]) for at in range(start, end)[:: 1 if plus else -1][-3:]]
     following = places(beyond or [(cds[-1][1], len(bases)) if plus else (0, cds[0][0])])

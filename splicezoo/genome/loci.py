@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ class Loci:
 
 def _index(transcripts: Iterable[Transcript]) -> tuple[Positions, Positions, list[Locus]]:
     """Each transcript's span, the furthest end so far, and its gene, in order of their starts."""
-    stranded = sorted((t for t in transcripts if t.strand in ("+", "-")), key=lambda t: t.exons[0])
+    stranded = sorted((one for t in transcripts for one in _on_strands(t)), key=lambda t: t.exons[0])
     introns: dict[tuple[str, str], list[Span]] = defaultdict(list)
     for transcript in stranded:
         introns[transcript.gene, transcript.strand] += [span for span, left_out in transcript.gaps() if not left_out]
@@ -44,3 +45,10 @@ def _index(transcripts: Iterable[Transcript]) -> tuple[Positions, Positions, lis
         loci[name, strand] = Locus(name, strand == "-", {DONOR: np.unique(donors), ACCEPTOR: np.unique(acceptors)})
     extents = as_intervals([(t.exons[0][0], t.exons[-1][1]) for t in stranded])
     return np.asfortranarray(extents), np.maximum.accumulate(extents[:, 1]), [loci[t.gene, t.strand] for t in stranded]
+
+
+def _on_strands(transcript: Transcript) -> list[Transcript]:
+    """A transcript without a strand could be on either."""
+    if transcript.strand in ("+", "-"):
+        return [transcript]
+    return [replace(transcript, strand=strand, left_out=None) for strand in "+-"]

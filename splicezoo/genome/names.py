@@ -1,5 +1,6 @@
 """Matching the sequence names in another file to those of the genome."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import islice
@@ -7,6 +8,11 @@ from itertools import islice
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
 from splicezoo.progress import Progress
+
+_ORGANELLE = re.compile(
+    r"^(chr_?)?(mt|pt|cp|pltd)$|mitochondri|chloroplast|plastid|plastome|apicoplast|kinetoplast"
+    r"|(?<![a-z])(chr)?(mito|mitogenome|mtdna|cpdna)(?![a-z])|_(mit|api)_v\d"
+)
 
 
 class NameMatcher:
@@ -44,10 +50,18 @@ def no_name_in_common(path: PathLike, names: Collection[str], genome: Collection
     )
 
 
-def some_of(names: Collection[str]) -> str:
-    return ", ".join(map(repr, islice(names, 3))) + (", ..." if len(names) > 3 else "")
+def some_of(names: Collection[str], most: int = 3) -> str:
+    return ", ".join(map(repr, islice(names, most))) + (", ..." if len(names) > most else "")
 
 
 def plain_name(name: str) -> str:
     plain = name.lower().removeprefix("chr")
     return "m" if plain == "mt" else plain
+
+
+def organelles_among(names: Collection[str]) -> set[str]:
+    """The sequences whose names say that they are an organelle's."""
+    plain = set(map(plain_name, names))
+    # Some yeasts letter their nuclear chromosomes, so ChrC may just be the one after ChrB.
+    letters = {name for name, before in (("chrc", "b"), ("chrm", "l"), ("m", "l")) if before not in plain}
+    return {name for name in names if name.lower() in letters or _ORGANELLE.search(name.lower())}

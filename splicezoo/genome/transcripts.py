@@ -27,6 +27,8 @@ class Transcript:
     gene: str = field(default="", compare=False)
     """Its gene's name, or else the nearest thing to one."""
     name: str = field(default="", compare=False)
+    genetic_code: int | None = field(default=None, compare=False)
+    """NCBI's number, if the file gives a `transl_table`."""
 
     def gaps(self) -> Iterator[tuple[Span, str | None]]:
         """Each gap between exons, with the reason if it is no spliceosomal intron."""

@@ -4,41 +4,63 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import numpy as np
+
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, read_text
+from splicezoo.files import PathLike
 from splicezoo.genome.annotated import AnnotatedGenome, introns_of
-from splicezoo.genome.bases import Bases, decode
+from splicezoo.genome.bases import Bases, reverse_complement
+from splicezoo.genome.genetic_code import GeneticCode
+from splicezoo.genome.introns import CANONICAL, motif_names
 from splicezoo.genome.names import match_names, some_of
+from splicezoo.genome.reference import Reference
 from splicezoo.genome.transcripts import Transcript
-from splicezoo.io.annotation import read_annotation
+from splicezoo.io.annotation import Sources, note_left_out, read_annotation, transcripts_of
 from splicezoo.io.fasta import read_fasta
-from splicezoo.io.flatfile import is_flat_file
+from splicezoo.io.flatfile import FlatRecord, flat_rows
 from splicezoo.progress import SILENT, Progress
 
-_CANONICAL_ENDS = {"+": ("GTAG", "GCAG"), "-": ("CTAC", "CTGC")}
+_FRAMES_CHECKED = 500
+_OTHER_NUCLEAR_CODES = (6, 10)
+"""Between them they reassign each of the standard stop codons."""
 
 
 def read_transcripts(
-    path: PathLike, contigs: Mapping[str, Bases], lengths: Mapping[str, int], progress: Progress
+    path: PathLike, contigs: Mapping[str, Bases], lengths: Mapping[str, int], progress: Progress, source: Sources = None
 ) -> dict[str, list[Transcript]]:
-    """Of an annotation, which is checked against the genome."""
-    transcripts = transcripts_by_contig(read_annotation(path), lengths, path, progress)
-    _check_motifs(transcripts, contigs, path)
-    return transcripts
+    """Read an annotation's transcripts, and check that they fit the genome."""
+    reference = Reference(contigs)
+    return _checked(read_annotation(path, reference, source, progress), reference, path, progress)
 
 
-def read_annotated_genome(fasta: PathLike, annotation: PathLike | None, progress: Progress = SILENT) -> AnnotatedGenome:
-    """Without an annotation, the genome must be a GenBank or EMBL file."""
-    contigs = dict(read_fasta(fasta))
+def read_annotated_genome(
+    fasta: PathLike,
+    annotation: PathLike | None,
+    progress: Progress = SILENT,
+    *,
+    source: Sources = None,
+    genetic_code: int | None = None,
+) -> AnnotatedGenome:
+    """Without an annotation, the genome must be a GenBank or EMBL file.
+
+    Without a genetic code, it takes the `transl_table` that most nuclear genes have, or else the standard one.
+    """
+    code = None if genetic_code is None else GeneticCode.numbered(genetic_code)
     if annotation is None or annotation == fasta:
-        with read_text(annotation := fasta) as handle:
-            if not is_flat_file(next(handle.blocks(), "")):
-                raise SpliceZooError(f"{fasta}: a FASTA file has no annotation; give a GFF3 or GTF file as well")
-    lengths = {name: len(bases) for name, bases in contigs.items()}
-    transcripts = read_transcripts(annotation, contigs, lengths, progress)
-    genome = AnnotatedGenome(Path(fasta).name, contigs, transcripts)
-    _note_left_out(genome, annotation, progress)
-    return genome
+        records: list[FlatRecord] = []
+        contigs, annotation = dict(read_fasta(fasta, records=records)), fasta  # a pipe can be read only once
+        if not records:
+            raise SpliceZooError(f"{fasta}: a FASTA file has no annotation; give a GFF3 or GTF file as well")
+        reference = Reference(contigs)
+        found = transcripts_of(flat_rows(records, fasta, progress), fasta, reference, source, progress)
+    else:
+        reference = Reference(contigs := dict(read_fasta(fasta)))
+        found = read_annotation(annotation, reference, source, progress)
+    transcripts = _checked(found, reference, annotation, progress)
+    coding = [(contigs[name], t) for name, some in transcripts.items() for t in some if t.cds and not t.left_out]
+    code = code or _own_code([transcript for _, transcript in coding], annotation, progress)
+    _note_closed_frames(coding[:: len(coding) // _FRAMES_CHECKED + 1], code, annotation, progress)
+    return AnnotatedGenome(Path(fasta).name, contigs, transcripts, code)
 
 
 def transcripts_by_contig(
@@ -58,40 +80,73 @@ def transcripts_by_contig(
     return placed
 
 
+def _checked(
+    found: list[Transcript], reference: Reference, path: PathLike, progress: Progress
+) -> dict[str, list[Transcript]]:
+    transcripts = transcripts_by_contig(found, reference.lengths, path, progress)
+    _check_motifs(transcripts, reference, path)
+    placed = [transcript for some in transcripts.values() for transcript in some]
+    note_left_out(placed, path, progress)
+    if unstranded := sum(transcript.strand not in ("+", "-") for transcript in placed):
+        progress.note(f"{path}: transcripts without a strand, in which variants are scored on both: {unstranded:,}")
+    return transcripts
+
+
 def _check_extents(transcripts: dict[str, list[Transcript]], lengths: Mapping[str, int], path: PathLike) -> None:
     for name, length in lengths.items():
         for transcript in transcripts[name]:
             end = max(end for _, end in transcript.exons + transcript.cds)
-            if end > length and transcript.left_out != "organelle":  # circles run past their origin
+            if end > length and transcript.left_out != "organelle":
                 raise SpliceZooError(
                     f"{path}, line {transcript.line}: a feature ends at {end}, but {name} has {length} nt; "
                     "is the annotation for another assembly?"
                 )
 
 
-def _check_motifs(transcripts: dict[str, list[Transcript]], contigs: Mapping[str, Bases], path: PathLike) -> None:
-    canonical = []
+def _check_motifs(transcripts: dict[str, list[Transcript]], reference: Reference, path: PathLike) -> None:
+    motifs: Counter[str] = Counter()
     for name, some in transcripts.items():
         if introns := introns_of(some):
-            bases = contigs[name]
-            canonical += [
-                decode(bases[[start, start + 1, end - 2, end - 1]]) in _CANONICAL_ENDS[on] for start, end, on in introns
-            ]
-    if sum(canonical) < len(canonical) / 2:
+            ends = reference.ends_of(name, np.array([(start, end) for start, end, _ in introns]))
+            motifs.update(motif_names(ends, np.array([strand == "-" for *_, strand in introns])))
+    usual, total = sum(motifs.pop(motif, 0) for motif in CANONICAL[:2]), motifs.total()
+    if usual < total:
+        other, count = min(motifs.items(), key=lambda item: (-item[1], item[0]))
         raise SpliceZooError(
-            f"{path}: only {sum(canonical)} of {len(canonical)} introns read GT-AG or GC-AG in the genome; "
-            "is the annotation for another assembly?"
+            f"{path}: only {usual} of {usual + total} introns read GT-AG or GC-AG in the genome, and {count} read "
+            f"{other}; either the annotation is for another assembly, or this species has non-canonical introns, "
+            "which splicezoo does not model"
         )
 
 
-def _note_left_out(genome: AnnotatedGenome, path: PathLike, progress: Progress) -> None:
-    gaps = {
-        (name, span, reason)
-        for name, transcripts in genome.transcripts.items()
-        for transcript in transcripts
-        for span, reason in transcript.gaps()
-        if reason
-    }
-    if counts := Counter(reason for _, _, reason in gaps):
-        listed = ", ".join(f"{reason} {count}" for reason, count in sorted(counts.items()))
-        progress.note(f"{path}: gaps between exons left out as not splice sites: {listed}")
+def _own_code(coding: list[Transcript], path: PathLike, progress: Progress) -> GeneticCode:
+    """NCBI writes a `transl_table` only where it is not 1, so genes without one vote for 1."""
+    [(number, _)] = Counter(transcript.genetic_code or 1 for transcript in coding).most_common(1) or [(1, 0)]
+    try:
+        code = GeneticCode.numbered(number)
+    except SpliceZooError:
+        progress.note(f"{path}: its transl_table {number} is not supported, so the standard code is used")
+        return GeneticCode.numbered(1)
+    if number != 1:
+        progress.note(f"{path}: using genetic code {number}, its transl_table")
+    return code
+
+
+def _note_closed_frames(
+    coding: list[tuple[Bases, Transcript]], code: GeneticCode, path: PathLike, progress: Progress
+) -> None:
+    sequences = []
+    for bases, transcript in coding:
+        spliced = np.concatenate([bases[start:end] for start, end in transcript.cds])
+        sequences.append((spliced if transcript.strand == "+" else reverse_complement(spliced))[transcript.phase :])
+
+    def open_under(code: GeneticCode) -> int:
+        return sum("*" not in code.translate(sequence)[:-1] for sequence in sequences)
+
+    if (count := open_under(code)) < len(sequences) / 2:
+        best = max(_OTHER_NUCLEAR_CODES, key=lambda number: open_under(GeneticCode.numbered(number)))
+        fits = open_under(GeneticCode.numbered(best)) > 0.8 * len(sequences)
+        progress.note(
+            f"{path}: only {count} of {len(sequences)} CDS checked are open reading frames; "
+            + (f"most are with --genetic-code {best}" if fits else "are its coordinates, phases or genetic code wrong?")
+        )

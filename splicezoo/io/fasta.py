@@ -13,7 +13,7 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, TextFile, read_text
 from splicezoo.genome.bases import NOT_A_BASE, Bases, N, encode
 from splicezoo.genome.genome import Genome
-from splicezoo.io.flatfile import flat_records, is_flat_file
+from splicezoo.io.flatfile import FlatRecord, flat_records, is_flat_file
 
 GenomeSource: TypeAlias = PathLike | Mapping[str, str]
 """A FASTA file, or sequences by name."""
@@ -58,12 +58,17 @@ class SpooledGenome(Genome):
         self._spool.close()
 
 
-def read_fasta(path: PathLike, keep_case: bool = False) -> Iterator[tuple[str, Bases]]:
-    """Yield each record's name, which is the first word of its header, and its bases."""
+def read_fasta(
+    path: PathLike, keep_case: bool = False, records: list[FlatRecord] | None = None
+) -> Iterator[tuple[str, Bases]]:
+    """Yield each record's name, which is the first word of its header, and its bases.
+
+    `records` is filled with those of a GenBank or EMBL file, less their sequence.
+    """
     seen: dict[str, int] = {}
     any_bases = False
     with read_text(path) as handle:
-        for line, title, letters in _records(handle, path):
+        for line, title, letters in _records(handle, path, records):
             if not title.strip():
                 raise SpliceZooError(f"{path}, line {line}: the header has no name")
             name = title.split(maxsplit=1)[0]
@@ -78,7 +83,7 @@ def read_fasta(path: PathLike, keep_case: bool = False) -> Iterator[tuple[str, B
         raise SpliceZooError(f"{path}: no FASTA sequence found: {cause}")
 
 
-def _records(handle: TextFile, path: PathLike) -> Iterator[tuple[int, str, str]]:
+def _records(handle: TextFile, path: PathLike, kept: list[FlatRecord] | None) -> Iterator[tuple[int, str, str]]:
     """The first line, the title and the letters of each."""
     blocks = handle.blocks(MAX_CONTIG)
     if is_flat_file(head := next(blocks, "")):
@@ -86,6 +91,9 @@ def _records(handle: TextFile, path: PathLike) -> Iterator[tuple[int, str, str]]
             if not record.seq.defined:
                 raise SpliceZooError(f"{path}, line {line}: this record has no sequence")
             yield line, record.id, str(record.seq)
+            if kept is not None:
+                record.seq = None
+                kept.append((line, record))
         return
     header_lines: list[int] = []
     for index, (title, letters) in enumerate(

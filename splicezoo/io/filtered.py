@@ -2,60 +2,74 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from splicezoo.files import PathLike
-from splicezoo.io.gff import Row, parse_rows
-from splicezoo.io.intron_tables import Owner
+from splicezoo.genome.introns import Intron
+from splicezoo.io.gff import parse_rows
+from splicezoo.io.intron_tables import IntronTable
 
 _Name = tuple[str, str]
 """A sequence, and an id on it."""
+_PARENTS = re.compile(r"(?i)(?<=\bParent=)[^;\r\n]*")
 
 
-def kept_lines(lines: Sequence[str], rejected: set[Owner], path: PathLike) -> Iterator[str]:
+def kept_lines(lines: Sequence[str], table: IntronTable, rejected: Iterable[Intron], path: PathLike) -> Iterator[str]:
     """A rejected transcript takes its rows with it, and its gene too if it was the last."""
-    names = {owner for owner in rejected if not isinstance(owner, int)}
-    family = {row.line: _name_and_parents(row) for row in parse_rows(enumerate(lines, 1), path)} if names else {}
-    dropped = _with_relatives(family, names) | {owner for owner in rejected if isinstance(owner, int)}
-    for number, line in enumerate(lines, 1):
+    owners = {owner for intron in rejected for owner in table.owners[intron]}
+    dropped = {owner for owner in owners if isinstance(owner, int)}
+    gone: set[_Name] = set()
+    links: dict[int, tuple[_Name, list[_Name]]] = {}
+    if bad := [entry for entry in table.entries if entry in owners]:
+        good = [entry for entry in table.entries if entry not in owners]
+        needed = {line for entry in good for line in (*entry.lines, *entry.gene_lines)}
+        dropped |= {line for entry in bad for line in entry.lines} - needed
+        gone = {(e.transcript.seqid, e.transcript.name) for e in bad}
+        gone -= {(e.transcript.seqid, e.transcript.name) for e in good}
+        links = dict(_links(lines, path))
+        gone -= {links[line][0] for line in needed if line in links}
+        children = defaultdict(list)
+        for line, (_, parents) in links.items():
+            for parent in parents:
+                children[parent].append(line)
+        _drop_descendants(gone, links, children, dropped)
+        # A gene also stays for a child that is no transcript of ours, such as one from another source.
+        genes = {line for entry in bad for line in entry.gene_lines} - needed
+        held = {
+            name
+            for name in {links[line][0] for line in genes if line in links}
+            if any(child not in dropped and child not in needed and child not in genes for child in children[name])
+        }
+        dropped |= {line for line in genes if line not in links or links[line][0] not in held}
+    for number, text in enumerate(lines, 1):
         if number in dropped:
             continue
-        parents = family[number][1] if number in family else []
-        left = ",".join(name for seqid, name in parents if (seqid, name) not in names)
-        yield re.sub(r"(?i)(?<=\bParent=)[^;\n]*", left.replace("\\", r"\\"), line) if names & set(parents) else line
+        if number in links and not gone.isdisjoint(parents := links[number][1]):
+            left = ",".join(name for seqid, name in parents if (seqid, name) not in gone)
+            text = _PARENTS.sub(left.replace("\\", r"\\"), text) if left else text
+        yield text
 
 
-def _with_relatives(family: dict[int, tuple[_Name, list[_Name]]], names: set[_Name]) -> set[int]:
-    """The lines to drop. `names` grows by the ids that go with them."""
-    children = defaultdict(set)
-    for line, (_, parents) in family.items():
-        for parent in parents:
-            children[parent].add(line)
-    dropped: set[int] = set()
-    while more := {
-        line
-        for line, (name, parents) in family.items()
-        if line not in dropped
-        and (
-            name in names or (parents and names.issuperset(parents)) or (name in children and children[name] <= dropped)
-        )
-    }:
-        dropped |= more
-        names |= {name for line in more if (name := family[line][0]) in children}
-    return dropped
+def _links(lines: Sequence[str], path: PathLike) -> Iterator[tuple[int, tuple[_Name, list[_Name]]]]:
+    """For each GFF3 row, its ID and those that it depends on."""
+    for row in parse_rows(enumerate(lines, 1), path):
+        attributes = row.attributes()
+        parents = attributes.get("parent") or attributes.get("derives_from", "")
+        if parents or "id" in attributes:
+            above = [(row.seqid, name.strip()) for name in parents.split(",") if name.strip()]
+            yield row.line, ((row.seqid, attributes.get("id", "")), above)
 
 
-def _name_and_parents(row: Row) -> tuple[_Name, list[_Name]]:
-    """GTF has no ids of its own for rows, so a gene's and a transcript's stand in."""
-    attributes = row.attributes()
-    name, parents = attributes.get("id", ""), attributes.get("parent", "").split(",")
-    if not name and "parent" not in attributes:
-        gene, transcript = attributes.get("gene_id", ""), attributes.get("transcript_id", "")
-        if row.type == "gene":
-            name = f"gene {gene or row.column9}"
-        else:
-            name = (transcript or row.column9) * (row.type == "transcript")
-            parents = [f"gene {gene}" if name else transcript or gene or row.column9]
-            if name and not gene:  # AUGUSTUS names the transcripts of g1 as g1.t1 and so on
-                parents = [f"gene {name.rpartition('.')[0]}"]
-    return (row.seqid, name), [(row.seqid, parent.strip()) for parent in parents if parent.strip()]
+def _drop_descendants(
+    gone: set[_Name], links: dict[int, tuple[_Name, list[_Name]]], children: dict[_Name, list[int]], dropped: set[int]
+) -> None:
+    """Rows such as polypeptides go with all that they depend on. `gone` and `dropped` grow."""
+    waiting = list(gone)
+    while waiting:
+        for line in children.get(waiting.pop(), []):
+            name, parents = links[line]
+            if gone.issuperset(parents):
+                dropped.add(line)
+                if name in children and name not in gone:
+                    gone.add(name)
+                    waiting.append(name)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -18,6 +19,7 @@ class Row(NamedTuple):
 
     line: int
     seqid: str
+    source: str
     type: str
     start: int
     end: int
@@ -35,7 +37,8 @@ class Row(NamedTuple):
 
 
 def is_gff_row(fields: list[str]) -> bool:
-    return len(fields) >= 8 and fields[6] in "+-.?" and fields[3].isdecimal() and not fields[2].isdecimal()
+    """Even one with a bad number, which must not pass for a title."""
+    return len(fields) >= 8 and fields[6] in ("+", "-", ".", "?") and fields[2].strip(",.0123456789") != ""
 
 
 def parse_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[Row]:
@@ -51,21 +54,35 @@ def parse_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[Row
             return
         if not text or text.startswith(("#", '"#')):
             continue
-        fields = [field.strip() for field in text.split("\t" if "\t" in text else None, 8)]
+        fields = text.split("\t" if "\t" in text else None, 8)
+        if " \t" in text or "\t " in text:
+            fields = [field.strip() for field in fields]
         if len(fields) >= 8 and fields[3].isdecimal() and fields[4].isdecimal():
             started = True
             yield _row(fields, number, path)
-        elif started or (("\t" in text or len(fields) >= 8) and any(field.isdecimal() for field in fields[3:5])):
+        elif started or is_gff_row(fields) or ("\t" in text and any(field[:1].isdecimal() for field in fields[3:5])):
             raise SpliceZooError(
                 f"{path}, line {number}: expected the 9 columns of GFF3 or GTF, with whole numbers in columns 4 and 5"
             )
 
 
 def _row(fields: list[str], number: int, path: PathLike) -> Row:
-    seqid, _, kind, first, last, score, strand, phase, *rest = fields
-    if max(len(first), len(last)) > _MAX_DIGITS or not 0 < int(first) <= int(last):
+    seqid, source, kind, first, last, score, strand, phase, *rest = fields
+    if len(first) > _MAX_DIGITS or len(last) > _MAX_DIGITS or not 0 < (start := int(first)) <= (end := int(last)):
         raise SpliceZooError(f"{path}, line {number}: {first[:30]}-{last[:30]} is not a 1-based range")
-    column9 = "".join(rest)
+    column9 = rest[0].lstrip() if rest else ""
     if column9.startswith('"'):  # a spreadsheet quotes the whole cell and doubles the quotes inside
         column9 = column9[1:-1].replace('""', '"')
-    return Row(number, unquote(seqid), kind.lower(), int(first) - 1, int(last), score, strand, phase, column9)
+    # Rows repeat these words, and a whole file's rows are held.
+    return Row(
+        number,
+        intern(unquote(seqid) if "%" in seqid else seqid),
+        intern(source),
+        intern(kind.lower()),
+        start - 1,
+        end,
+        score,
+        strand,
+        phase,
+        column9,
+    )

@@ -1,8 +1,7 @@
 """Reading predicted sites and introns: ours in any format, or another tool's."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, NamedTuple, cast
 
 import numpy as np
@@ -10,17 +9,18 @@ import pandas as pd
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, TextFile, read_text
+from splicezoo.genome.bases import Bases
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.features import INTRON, KIND_NAMES
+from splicezoo.genome.features import INTRON
+from splicezoo.genome.reference import Reference
 from splicezoo.genome.transcripts import Transcript
-from splicezoo.io import gff3, sites
-from splicezoo.io.annotation import transcripts_of
-from splicezoo.io.gff import is_gff_row, parse_rows
-from splicezoo.io.regions import split_row
+from splicezoo.io import sites
+from splicezoo.io.fields import split_row
+from splicezoo.io.intron_conventions import placed_introns
+from splicezoo.io.intron_rows import Listing, list_introns
+from splicezoo.progress import SILENT, Progress
 
 COLUMNS = ["line", "seqid", "start", "end", "strand", "kind", "probability"]
-_KINDS = {name: kind for kind, name in KIND_NAMES.items()}
-_GFF_KINDS = {name: kind for kind, name in gff3.TYPES.items()}
 
 
 class Predictions(NamedTuple):
@@ -29,9 +29,10 @@ class Predictions(NamedTuple):
     transcripts: Sequence[Transcript] = ()
 
 
-def read_predictions(path: PathLike) -> Predictions:
+def read_predictions(path: PathLike, genome: Mapping[str, Bases], progress: Progress = SILENT) -> Predictions:
+    """The genome's motifs tell how a table of introns counts."""
     with read_text(path) as handle:
-        table, transcripts = _parse(handle, path)
+        table, transcripts = _parse(handle, path, Reference(genome), progress)
     for column, what in (("start", "position"), ("end", "position"), ("probability", "score")):
         table[column] = pd.to_numeric(table[column], errors="coerce")
         _require(table, table[column].abs() < np.inf, path, f"the {what} is not a number")
@@ -44,20 +45,30 @@ def read_predictions(path: PathLike) -> Predictions:
     return Predictions(table.astype(types), transcripts)
 
 
-def _parse(handle: TextFile, path: PathLike) -> Predictions:
-    """The first line that fits a format decides. Nothing is read twice, so the file may be a pipe."""
-    lines = enumerate(handle, 1)
-    for number, line in lines:
-        fields = [field.lower() for field in split_row(line)]
-        if set(sites.HEADER) <= set(fields):
-            return Predictions(_read_sites(handle, path, number, fields, re.findall(r"[\t,;]|$", line)[0] or r"\s+"))
-        if line.startswith("##gff") or is_gff_row(fields):
-            return _read_gff(chain([(number, line)], lines), path)
-        if len(fields) >= 3 and fields[1].isdecimal() and fields[2].isdecimal():
-            table = pd.DataFrame(_bed_rows(chain([(number, line)], lines), path), columns=COLUMNS)
-            scores = pd.to_numeric(table["probability"], errors="coerce")
-            return Predictions(table.assign(probability=scores / 1000 if (scores % 1 == 0).all() else scores))
-    raise SpliceZooError(f"{path}: no predictions found; expected GFF3, BED or a table headed {' '.join(sites.HEADER)}")
+def _parse(handle: TextFile, path: PathLike, reference: Reference, progress: Progress) -> Predictions:
+    """Nothing is read twice, so the file may be a pipe."""
+    header: list[tuple[int, str]] = []
+
+    def until_header() -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(handle, 1):
+            if "offset" in line.lower() and set(sites.HEADER) <= set(split_row(line.lower())):
+                header.append((number, line))
+                return
+            yield number, line
+
+    listing = list_introns(until_header(), path, reference, None, progress)
+    if header and listing:
+        raise SpliceZooError(f"{path}, line {header[0][0]}: a table of sites starts below rows of another format")
+    if header:
+        [(number, line)] = header
+        separator = re.findall(r"[\t,;]|$", line)[0] or r"\s+"
+        return Predictions(_read_sites(handle, path, number, split_row(line.lower()), separator))
+    if not listing:
+        raise SpliceZooError(
+            f"{path}: no predictions found; expected GFF3, GTF, BED, a table of introns, "
+            f"or one headed {' '.join(sites.HEADER)}"
+        )
+    return Predictions(_table_of(listing, path, reference, progress), [entry.transcript for entry in listing.entries])
 
 
 def _read_sites(handle: TextFile, path: PathLike, header_line: int, names: list[str], separator: str) -> pd.DataFrame:
@@ -87,33 +98,22 @@ def _read_sites(handle: TextFile, path: PathLike, header_line: int, names: list[
     return table.assign(end=table["start"] + 2)[COLUMNS]
 
 
-def _read_gff(lines: Iterable[tuple[int, str]], path: PathLike) -> Predictions:
-    """A gene finder's file may have no intron rows; its transcripts' gaps stand in."""
-    found: list[tuple[object, ...]] = []
-    others = []
-    for row in parse_rows(lines, path):
-        if row.type in _GFF_KINDS:
-            score = 1 if row.score == "." else row.score
-            found.append((row.line, row.seqid, row.start, row.end, row.strand, _GFF_KINDS[row.type], score))
-        else:
-            others.append(row)
-    has_parts = any(row.type in ("exon", "cds") for row in others)
-    transcripts = transcripts_of(others, path) if has_parts or (others and not found) else []
-    for transcript in () if found else transcripts:
-        spans = [span for span, left_out in transcript.gaps() if not left_out]
-        found += [(transcript.line, transcript.seqid, *span, transcript.strand, INTRON, 1) for span in spans]
-    return Predictions(pd.DataFrame(found, columns=COLUMNS), transcripts)
-
-
-def _bed_rows(lines: Iterable[tuple[int, str]], path: PathLike) -> Iterator[tuple[object, ...]]:
-    """A row is an intron unless it is named donor or acceptor."""
-    for number, line in lines:
-        if not (fields := split_row(line)) or fields[0].startswith("#"):
-            continue
-        if len(fields) < 6 or (len(fields) >= 12 and fields[9] != "1"):
-            raise SpliceZooError(f"{path}, line {number}: expected BED6, one intron or site a row")
-        seqid, start, end, name, score, strand = fields[:6]
-        yield number, seqid, start, end, strand, _KINDS.get(name.lower(), INTRON), 1000 if score == "." else score
+def _table_of(listing: Listing, path: PathLike, reference: Reference, progress: Progress) -> pd.DataFrame:
+    """Only the scores of sites are judged, so every intron gets 1."""
+    rows: list[tuple[object, ...]] = []
+    if listing.introns:
+        placed = placed_introns(listing, path, reference, progress)
+        present = {row.seqid for row, _ in placed}
+        for row in listing.introns:
+            if row.seqid not in present:
+                raise SpliceZooError(f"{path}, line {row.line}: the genome has no {row.seqid}:{row.start}-{row.end}")
+        # An intron with neither a strand nor a motif still counts as a call.
+        rows = [(row.line, row.seqid, i.start, i.end, i.strand.replace(".", "+"), INTRON, 1) for row, i in placed]
+    table = pd.DataFrame(listing.sites, columns=COLUMNS)
+    scores = pd.to_numeric(table["probability"].replace(".", "1000" if listing.layout else "1"), errors="coerce")
+    table["probability"] = scores / 1000 if listing.layout and (scores % 1 == 0).all() else scores
+    parts = [part for part in (table, pd.DataFrame(rows, columns=COLUMNS)) if len(part)]
+    return pd.concat(parts, ignore_index=True) if parts else table
 
 
 def _require(table: pd.DataFrame, sound: "pd.Series[bool]", path: PathLike, problem: str) -> None:

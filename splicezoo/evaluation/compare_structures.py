@@ -1,0 +1,109 @@
+"""How many predicted introns, exons and genes are exactly right."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import compress
+from statistics import fmean
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from splicezoo.evaluation.joined import JoinedGenome
+from splicezoo.genome.annotated import AnnotatedGenome
+from splicezoo.genome.intervals import as_intervals, contain
+from splicezoo.genome.transcripts import Span
+from splicezoo.metrics import agreement
+
+_Chain: TypeAlias = tuple[bool, tuple[Span, ...]]
+"""An intron, an exon or a whole coding sequence: whether it is on the minus strand, and its spans."""
+
+
+def match_introns(predicted: pd.DataFrame, annotated: pd.DataFrame) -> dict[str, Any]:
+    return _matches(_chains(predicted), _chains(annotated))
+
+
+def match_coding(
+    predicted: AnnotatedGenome, annotated: AnnotatedGenome, joined: JoinedGenome
+) -> dict[str, dict[str, Any]]:
+    """The figures of exons, of genes by locus, and of transcripts. There are none if the annotation has no CDS."""
+    (found_exons, found), (true_exons, true) = _coding(predicted, joined), _coding(annotated, joined)
+    if not true_exons:
+        return {}
+    return {
+        "exons": _matches(found_exons, true_exons),
+        "genes": _locus_matches(found, true),
+        "transcripts": _matches(found, true),
+    }
+
+
+def _chains(introns: pd.DataFrame) -> set[_Chain]:
+    return {
+        (minus, ((start, end),)) for minus, start, end in introns[["minus", "start", "end"]].itertuples(index=False)
+    }
+
+
+def _coding(genome: AnnotatedGenome, joined: JoinedGenome) -> tuple[set[_Chain], set[_Chain]]:
+    """The coding exons, and the whole coding sequences, that lie inside the regions."""
+
+    def inside(chains: list[_Chain]) -> set[_Chain]:
+        extents = as_intervals([(spans[0][0], spans[-1][1]) for _, spans in chains])
+        return set(compress(chains, contain(joined.regions, *extents.T)))
+
+    whole = [
+        (strand == "-", tuple((origin + start, origin + end) for start, end in exons))
+        for name, origin in joined.origins.items()
+        for strand, exons in genome.coding_exons(name)
+    ]
+    return inside([(minus, (exon,)) for minus, exons in whole for exon in exons]), inside(whole)
+
+
+def _matches(predicted: set[_Chain], annotated: set[_Chain]) -> dict[str, Any]:
+    matched = len(predicted & annotated)
+    return agreement(matched, len(predicted), len(annotated)) | _counts(predicted, annotated, matched)
+
+
+def _locus_matches(predicted: set[_Chain], annotated: set[_Chain]) -> dict[str, Any]:
+    """A locus is right if any of its coding sequences is in the other file. Its length is that of its longest."""
+    called, true = _loci(predicted), _loci(annotated)
+    matched = sum(not predicted.isdisjoint(locus) for locus in true)
+    precision = sum(not annotated.isdisjoint(locus) for locus in called) / max(len(called), 1)
+    recall = matched / max(len(true), 1)
+    figures = {"precision": precision, "recall": recall, "f1": 2 * precision * recall / (precision + recall or 1)}
+    return figures | _counts(
+        [max(one, key=_length) for one in called], [max(one, key=_length) for one in true], matched
+    )
+
+
+def _loci(coding: Iterable[_Chain]) -> list[list[_Chain]]:
+    """Join the coding sequences that share a base on one strand. A gene in another's intron stays apart."""
+    chains = list(coding)
+    leaders = list(range(len(chains)))
+
+    def leader(index: int) -> int:
+        while leaders[index] != index:
+            leaders[index] = leaders[leaders[index]]
+            index = leaders[index]
+        return index
+
+    reach, previous = (False, 0), 0
+    for minus, (start, end), index in sorted(
+        (minus, exon, i) for i, (minus, exons) in enumerate(chains) for exon in exons
+    ):
+        if (minus, start) < reach:
+            leaders[leader(index)] = leader(previous)
+        reach, previous = max(reach, (minus, end)), index
+    loci = defaultdict(list)
+    for index, chain in enumerate(chains):
+        loci[leader(index)].append(chain)
+    return list(loci.values())
+
+
+def _counts(predicted: Collection[_Chain], annotated: Collection[_Chain], matched: int) -> dict[str, Any]:
+    report: dict[str, Any] = {}
+    for name, chains in (("predicted", predicted), ("annotated", annotated)):
+        report |= {name: len(chains), f"{name}_mean_length": fmean(map(_length, chains)) if chains else None}
+    return report | {"matched": matched}
+
+
+def _length(chain: _Chain) -> int:
+    return sum(end - start for start, end in chain[1])
