@@ -40,6 +40,8 @@ def transcripts_of(
 ) -> list[Transcript]:
     if not (entries := entries_of(rows, path, reference, source, progress)):
         raise SpliceZooError(f"{path}: no exon or CDS rows found; expected a GFF3 or GTF annotation")
+    if not source:
+        note_sources(entries, path, progress)
     return [entry.transcript for entry in entries]
 
 
@@ -61,8 +63,6 @@ def entries_of(
     for text, count in hierarchy.notes.items():
         if count:
             progress.note(f"{path}: {text}: {count:,}")
-    if not sources:
-        _note_sources(entries, path, progress)
     return entries
 
 
@@ -73,7 +73,7 @@ def source_names(source: Sources) -> list[str]:
     return [name.strip() for names in given if names for name in names.split(",")]
 
 
-def _note_sources(entries: list[Entry], path: PathLike, progress: Progress) -> None:
+def note_sources(entries: list[Entry], path: PathLike, progress: Progress) -> None:
     if len(counts := Counter(entry.source for entry in entries)) > 1:
         listed = ", ".join(f"{name} {count:,}" for name, count in counts.most_common(_SOURCES_LISTED))
         progress.note(

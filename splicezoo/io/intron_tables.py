@@ -12,7 +12,7 @@ from splicezoo.genome.introns import Intron
 from splicezoo.genome.names import some_of
 from splicezoo.genome.reference import Reference
 from splicezoo.genome.regions import Regions
-from splicezoo.io.annotation import Sources
+from splicezoo.io.annotation import Sources, note_sources
 from splicezoo.io.gene_structures import Entry
 from splicezoo.io.intron_conventions import placed_introns
 from splicezoo.io.intron_rows import Owner, list_introns
@@ -45,6 +45,8 @@ def read_intron_table(
         raise SpliceZooError(
             f"{path}: no introns found; expected BED, GFF3, GTF, or a table of STAR, HISAT2, LeafCutter or regtools"
         )
+    if not source:
+        note_sources(listing.entries, path, progress)
     placed = placed_introns(listing, path, reference, progress)
     if len(placed) < len(listing.introns):
         present = {row.seqid for row, _ in placed}
