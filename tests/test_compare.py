@@ -123,3 +123,14 @@ def test_missing_sites_are_said_to_lower_ap(splicezoo, write):
     assert not splicezoo("compare", write("all", "".join(sites)), *truth).stderr
     note = splicezoo("compare", write("some", "".join(sites[1:])), *truth).stderr
     assert "lacks 1 annotated sites" in note and "--min-score 0" in note
+
+
+def test_the_source_and_the_genetic_code_can_be_chosen(compare, write):
+    files = (
+        write("called", toy.rows("CDS", [*toy.A[:2], (150, 177)], "Parent=x")),
+        write("true", toy.rows("CDS", toy.A, "Parent=a") + toy.rows("CDS", toy.B, "Parent=b", source="guess")),
+        write("fa", toy.FASTA),
+    )
+    assert compare(*files)["genes"]["recall"] == 0.5
+    assert compare(*files, "--source", "x")["genes"]["recall"] == 1
+    assert compare(*files, "--genetic-code", 6)["genes"]["recall"] == 0

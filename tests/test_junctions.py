@@ -3,6 +3,7 @@ import io
 
 import pandas as pd
 import pytest
+import toy
 
 from splicezoo.datasets import example
 from splicezoo.io.annotation import read_annotation
@@ -134,3 +135,26 @@ def test_a_minor_intron_is_kept_without_a_score(splicezoo, write):
 )
 def test_bad_junctions(splicezoo, write, introns, form, message):
     assert message in splicezoo("junctions", example.GENOME, write("j", "".join(lines(form, introns))), status=1).stderr
+
+
+def test_the_summary_counts_non_canonical_introns(splicezoo, write):
+    content = toy.rows("exon", [toy.A[2], toy.B[0]], "Parent=t") + toy.rows("exon", toy.A, "Parent=u", source="other")
+    files = write("fa", toy.FASTA), write("gff", content)
+    summary = splicezoo("junctions", *files, "--source", "x", "--min-score", 0.01, "--threads", 1).stderr
+    assert "Scored 1 introns" in summary and "1 of those are non-canonical" in summary
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train {fa} {gff} -o {out}.h5",
+        "adapt {fa} --junctions {gff} -o {out}.h5",
+        "evaluate --family cnn --genome {fa} --annotation {gff} --out {out}",
+        "variants {fa} {fa} -A {gff}",
+        "predict {fa} --annotation {gff} --plot {out}.png",
+    ],
+)
+def test_every_command_passes_its_source_to_the_reader(splicezoo, write, tmp_path, command):
+    files = {"fa": write("fa", toy.FASTA), "gff": write("gff", toy.rows("exon", toy.A, "Parent=t"))}
+    arguments = [word.format(out=tmp_path / "out", **files) for word in command.split()]
+    assert "the source 'nobody'; it has 'x'" in splicezoo(*arguments, "--source", "nobody", status=1).stderr

@@ -13,6 +13,7 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.compare import compare_with
 from splicezoo.files import PathLike
 from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.annotation import Sources, source_names
 from splicezoo.io.regions import read_regions
 from splicezoo.zoo.offers import GenomeFiles
 from splicezoo.zoo.registry import discover
@@ -24,6 +25,7 @@ def evaluate(
     *,
     genome: PathLike | None = None,
     annotation: PathLike | None = None,
+    source: Sources = None,
     exclude: PathLike | None = None,
     protocol: Literal["standard", "paper"] = "standard",
     sweeps: Mapping[str, Sequence[Any]] | None = None,
@@ -71,7 +73,9 @@ def evaluate(
             raise SpliceZooError("an annotation and excluded regions need a genome; window files have no coordinates")
         elif exclude and isinstance(data[0], GenomeFiles):
             data[0] = data[0]._replace(exclude=exclude)
-        evaluation = Evaluation(rows, data, Protocol(paper, folds, seed), Path(out), force, progress)
+        evaluation = Evaluation(
+            rows, data, Protocol(paper, folds, seed, tuple(source_names(source))), Path(out), force, progress
+        )
         for failure in registry.failures:
             progress.note(failure)
         board = evaluation.compare(hardware, first_folds)
@@ -88,10 +92,12 @@ def compare(
     genome: PathLike,
     *,
     regions: PathLike | None = None,
+    source: Sources = None,
+    genetic_code: int | None = None,
     **keywords: Unpack[Running],
 ) -> dict[str, Any]:
     """What `splicezoo compare --json` prints."""
     with running(keywords) as (_, progress):
-        annotated = read_annotated_genome(genome, annotation, progress)
+        annotated = read_annotated_genome(genome, annotation, progress, source=source, genetic_code=genetic_code)
         wanted = read_regions(regions, annotated.lengths, progress) if regions else None
         return compare_with(predictions, annotated, wanted, progress)

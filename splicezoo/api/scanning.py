@@ -13,6 +13,7 @@ from splicezoo.genome.features import INTRON, KIND_NAMES, FeatureRows, site_offs
 from splicezoo.genome.genes import Gene
 from splicezoo.genome.genetic_code import GeneticCode
 from splicezoo.genome.introns import Intron
+from splicezoo.io.annotation import Sources
 from splicezoo.io.fasta import GenomeSource, open_genome
 from splicezoo.io.intron_tables import IntronTable, read_intron_table
 from splicezoo.io.regions import read_regions
@@ -83,12 +84,17 @@ def find_genes(
 
 
 def score_junctions(
-    genome: GenomeSource, junctions: PathLike, model: Model | PathLike = DEFAULT_MODEL, **keywords: Unpack[Running]
+    genome: GenomeSource,
+    junctions: PathLike,
+    model: Model | PathLike = DEFAULT_MODEL,
+    *,
+    source: Sources = None,
+    **keywords: Unpack[Running],
 ) -> "pd.DataFrame":
     """The table of `splicezoo junctions`, for the introns in a BED, GFF3, GTF or STAR file."""
     import pandas as pd
 
-    _, scores = read_and_score(genome, junctions, model, keywords)
+    _, scores = read_and_score(genome, junctions, model, keywords, annotation_source=source)
     rows = [(*junction, *((*found, found.score) if found else [np.nan] * 4)) for junction, found in scores.items()]
     return pd.DataFrame(rows, columns=list(JUNCTION_COLUMNS))
 
@@ -105,7 +111,12 @@ def open_sweep(
 
 
 def read_and_score(
-    source: GenomeSource, path: PathLike, model: Model | PathLike, keywords: Running, lines: list[str] | None = None
+    source: GenomeSource,
+    path: PathLike,
+    model: Model | PathLike,
+    keywords: Running,
+    lines: list[str] | None = None,
+    annotation_source: Sources = None,
 ) -> tuple[IntronTable, dict[Intron, JunctionScores | None]]:
     """`lines` is filled with those of the file, which may be a pipe and so is read only once."""
     model = load_model(model)
@@ -115,7 +126,7 @@ def read_and_score(
         with read_text(path) as handle:
             if lines is not None:
                 lines.extend(handle)
-            given = read_intron_table(lines or handle, path, genome, progress)
+            given = read_intron_table(lines or handle, path, genome, progress, annotation_source)
         return given, junction_scores(Sweep(genome, model, hardware, given.regions(), progress), list(given.owners))
 
 

@@ -6,6 +6,7 @@ from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, check_output, read_text
 from splicezoo.io.annotated import read_annotated_genome
+from splicezoo.io.annotation import Sources
 from splicezoo.io.fasta import GenomeSource, open_genome
 from splicezoo.io.intron_tables import read_intron_table
 from splicezoo.io.regions import read_regions
@@ -31,6 +32,7 @@ def train(
     family: str | None = None,
     options: Options | None = None,
     start: Model | PathLike | None = None,
+    source: Sources = None,
     exclude: PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
@@ -42,14 +44,12 @@ def train(
     design = _design(parent, family, options or {})
     check_output(output, [genome, annotation, exclude, parent.path if parent else None], replace=force)
     with running(keywords) as (hardware, progress):
-        annotated = read_annotated_genome(genome, annotation, progress)
-        source = Source.of(annotated, read_regions(exclude, annotated.lengths, progress) if exclude else {}, parent)
+        annotated = read_annotated_genome(genome, annotation, progress, source=source)
+        data = Source.of(annotated, read_regions(exclude, annotated.lengths, progress) if exclude else {}, parent)
         gpu = start_keras(hardware)
-        progress.note(
-            f"Training {design.family.name} on {len(source.intron_lengths):,} introns. Device: {gpu or 'CPU'}"
-        )
+        progress.note(f"Training {design.family.name} on {len(data.intron_lengths):,} introns. Device: {gpu or 'CPU'}")
         plan = Plan.usual(design, epochs, parent, seed, hardware.threads)
-        train_on_genomes(plan, [source], progress=progress).save(output)
+        train_on_genomes(plan, [data], progress=progress).save(output)
     return open_model_file(output)
 
 
@@ -59,6 +59,7 @@ def adapt(
     *,
     start: Model | PathLike = DEFAULT_MODEL,
     junctions: PathLike | None = None,
+    source: Sources = None,
     exclude: PathLike | None = None,
     seed: int = 0,
     force: bool = False,
@@ -71,7 +72,7 @@ def adapt(
         excluded, given = read_regions(exclude, sequences.lengths, progress) if exclude else {}, []
         if junctions:
             with read_text(junctions) as handle:
-                given = list(read_intron_table(handle, junctions, sequences, progress).owners)
+                given = list(read_intron_table(handle, junctions, sequences, progress, source).owners)
         Adaptation(sequences, parent, excluded, given, seed, progress).run(hardware).save(output)
     return open_model_file(output)
 

@@ -11,6 +11,7 @@ from splicezoo.files import PathLike, check_output, read_text
 from splicezoo.genome.genome import Genome
 from splicezoo.genome.loci import Loci
 from splicezoo.io.annotated import read_transcripts
+from splicezoo.io.annotation import Sources
 from splicezoo.io.fasta import GenomeSource, open_genome
 from splicezoo.io.logo import write_logo
 from splicezoo.io.pictures import check_picture
@@ -41,6 +42,7 @@ def score_variants(
     model: Model | PathLike = DEFAULT_MODEL,
     *,
     annotation: PathLike | None = None,
+    source: Sources = None,
     distance: int = DEFAULT_DISTANCE,
     mask: bool = False,
     **keywords: Unpack[Running],
@@ -48,7 +50,7 @@ def score_variants(
     """The table of `splicezoo variants --format tsv`: a row for each allele in each gene, or on each strand."""
     import pandas as pd
 
-    with open_variants(genome, vcf, model, annotation, distance, mask, keywords) as stream:
+    with open_variants(genome, vcf, model, annotation, distance, mask, keywords, source) as stream:
         table = pd.DataFrame(table_rows(stream.records), columns=list(TABLE_COLUMNS))
     return table.astype({name: float if name.startswith("DS") else "Int64" for name in FIELDS})
 
@@ -91,17 +93,18 @@ def open_variants(
     distance: int,
     mask: bool,
     keywords: Running,
+    annotation_source: Sources = None,
 ) -> Iterator[VariantStream]:
     """The first records are scored before anything is handed over, so that a wrong file writes nothing."""
     if not 0 <= distance <= MAX_DISTANCE:
         raise SpliceZooError(f"the distance is 0 to {MAX_DISTANCE:,} nt, not {distance}")
-    if mask and not annotation:
-        raise SpliceZooError("masking needs an annotation")
+    if (mask or annotation_source) and not annotation:
+        raise SpliceZooError(f"{'masking' if mask else 'a source'} needs an annotation")
     model = load_model(model)
     with running(keywords) as (hardware, progress), open_genome(source) as genome:
         loci = None
         if annotation:
-            loci = Loci(read_transcripts(annotation, genome, genome.lengths, progress))
+            loci = Loci(read_transcripts(annotation, genome, genome.lengths, progress, annotation_source))
         header, records = read_vcf(_lines(vcf), vcf)
         with _probabilities(genome, model, hardware) as sites:
             annotator = Annotator(genome, sites, loci, distance, mask, progress)

@@ -27,6 +27,7 @@ from splicezoo.zoo.bundled import DEFAULT_MODEL
     type=options.FILE,
     help="Introns known from RNA-seq: BED, GFF3, GTF or STAR's SJ.out.tab.",
 )
+@options.source
 @options.exclude
 @options.seed
 @click.option("--force", is_flag=True, help="Replace an existing model.")

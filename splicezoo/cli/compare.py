@@ -21,13 +21,17 @@ from splicezoo.cli.display import print_table
     help="The FASTA file that both refer to, unless ANNOTATION is GenBank or EMBL.",
 )
 @options.regions
+@options.source
+@click.option(
+    "--genetic-code", metavar="N", type=int, help="NCBI's number.  [default: the annotation's transl_table, or 1]"
+)
 @options.as_json
-def command(predictions: str, annotation: str, fasta: str | None, regions: str | None, as_json: bool) -> None:
-    """Score PREDICTIONS (GFF3, GTF, BED or sites) against ANNOTATION (GFF3 or GTF).
+def command(predictions: str, annotation: str, fasta: str | None, as_json: bool, **settings: Any) -> None:
+    """Score PREDICTIONS (GFF3, GTF, BED, sites or a table of introns) against ANNOTATION (GFF3 or GTF).
 
     Sites missing from the file rank last, so predict with --min-score 0 to measure site AP.
     """
-    report = splicezoo.compare(predictions, annotation, fasta or annotation, regions=regions, progress=True)
+    report = splicezoo.compare(predictions, annotation, fasta or annotation, progress=True, **settings)
     if as_json:
         click.echo(json.dumps(report, indent=2))
     else:

@@ -53,6 +53,7 @@ def _number_or_word(text: str) -> Any:
 )
 @click.option("--genome", metavar="FA", type=options.FILE, help="A FASTA file, to go with --annotation.")
 @click.option("--annotation", metavar="GFF", type=options.FILE, help="A GFF3 or GTF file.")
+@options.source
 @options.exclude
 @click.option(
     "--protocol",

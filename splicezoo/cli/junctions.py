@@ -11,6 +11,7 @@ from splicezoo.cli import options
 @click.command("junctions", epilog="Example: splicezoo junctions genome.fa SJ.out.tab --min-score 0.01 --format input")
 @click.argument("fasta", metavar="GENOME", type=options.FILE)
 @click.argument("junctions", type=options.FILE)
+@options.source
 @options.model
 @click.option(
     "--min-score", metavar="P", type=options.Probability(), default=0.0, help="Drop introns that score lower."
@@ -27,9 +28,16 @@ from splicezoo.cli import options
 @options.threads
 @options.device
 def command(
-    fasta: str, junctions: str, model: str, min_score: float, file_format: str, output: str, **hardware: Unpack[Running]
+    fasta: str,
+    junctions: str,
+    source: tuple[str, ...],
+    model: str,
+    min_score: float,
+    file_format: str,
+    output: str,
+    **hardware: Unpack[Running],
 ) -> None:
-    """Score the introns in JUNCTIONS (BED, GFF3, GTF or STAR's SJ.out.tab) from the sequence of GENOME."""
+    """Score the introns in JUNCTIONS (BED, GFF3, GTF, or a table such as SJ.out.tab) from the sequence of GENOME."""
     from splicezoo.api.scanning import read_and_score
     from splicezoo.files import check_outputs, write_text
     from splicezoo.io.filtered import kept_lines
@@ -39,12 +47,11 @@ def command(
     opened = load_model(model)
     check_outputs([output], [fasta, junctions, opened.path])
     lines: list[str] | None = [] if file_format == "input" else None
-    given, scores = read_and_score(fasta, junctions, opened, {**hardware, "progress": True}, lines)
+    given, scores = read_and_score(fasta, junctions, opened, {**hardware, "progress": True}, lines, source)
     rejected = {junction for junction, found in scores.items() if found and found.score < min_score}
     with write_text(output) as out:
         if lines is not None:
-            owners = {owner for junction in rejected for owner in given.owners[junction]}
-            out.writelines(kept_lines(lines, owners, junctions))
+            out.writelines(kept_lines(lines, given, rejected, junctions))
         else:
             out.write("\t".join(JUNCTION_COLUMNS) + "\n")
             for junction, found in scores.items():
@@ -53,6 +60,8 @@ def command(
                     out.write("\t".join([*map(str, junction), *figures]) + "\n")
     summary = f"Scored {len(scores):,} introns with {opened.name}"
     summary += f"; {len(rejected):,} fell below --min-score {min_score:g}." if min_score else "."
+    if odd := sum(not junction.canonical for junction in rejected):
+        summary += f" {odd:,} of those are non-canonical, and so score 0."
     if unscored := sum(found is None for found in scores.values()):
         summary += f" {unscored:,} have a real motif that the model does not scan, and are kept without a score."
     click.echo(summary, err=True)

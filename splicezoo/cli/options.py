@@ -89,4 +89,7 @@ seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Se
 epochs = click.option("--epochs", type=click.IntRange(min=1), help="Most epochs.  [default: the family's]")
 exclude = click.option("--exclude", metavar="BED", type=FILE, help="Regions to keep out of training and validation.")
 regions = click.option("--regions", metavar="BED", type=FILE, help="Only these regions, or one such as chr1:1-20000.")
+source = click.option(
+    "--source", metavar="NAME", multiple=True, help="Only genes with this source in column 2 of the GFF3 or GTF file."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

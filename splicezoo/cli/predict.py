@@ -42,6 +42,7 @@ _FORMATS = ("gff3", "bed", "sites", "spsc", "hints", "star", "bedgraph", "bigwig
 @options.output
 @click.option("--plot", metavar="FILE", type=options.FILE, help="Also draw small regions, as .png, .svg or .pdf.")
 @click.option("--annotation", metavar="GFF", type=options.FILE, help="Genes to draw in that picture.")
+@options.source
 @options.threads
 @options.device
 @options.scheduler
@@ -57,6 +58,7 @@ def command(
     output: str,
     plot: str | None,
     annotation: str | None,
+    source: tuple[str, ...],
     **hardware: Unpack[Running],
 ) -> None:
     """Scan both strands of GENOME, a FASTA file or - for stdin, for donors, acceptors and introns."""
@@ -65,6 +67,8 @@ def command(
 
     if annotation and not plot:
         raise click.UsageError("--annotation is drawn by --plot; to score against it, see `splicezoo compare`")
+    if source and not annotation:
+        raise click.UsageError("--source chooses among the genes of --annotation")
     if plot:
         check_picture(plot)
     chosen = FORMATS[file_format or format_for(output, _FORMATS)]
@@ -74,7 +78,7 @@ def command(
         from splicezoo.prediction.predict import Prediction
 
         prediction = Prediction(sweep, settings)
-        with _plotted(sweep, prediction, plot, annotation) if plot else nullcontext():
+        with _plotted(sweep, prediction, plot, annotation, source) if plot else nullcontext():
             chosen.write(prediction, output)
     if chosen is FORMATS["spsc"]:
         click.echo(f"Scores are relative to one true site in {1 / prediction.site_rate:,.0f} candidates.", err=True)
@@ -87,7 +91,9 @@ def command(
 
 
 @contextmanager
-def _plotted(sweep: "Sweep", prediction: "Prediction", path: str, annotation: str | None) -> Iterator[None]:
+def _plotted(
+    sweep: "Sweep", prediction: "Prediction", path: str, annotation: str | None, source: tuple[str, ...]
+) -> Iterator[None]:
     from splicezoo.genome.regions import all_but
     from splicezoo.io.annotated import read_transcripts
     from splicezoo.io.plot import panels_of, write_plot
@@ -95,7 +101,7 @@ def _plotted(sweep: "Sweep", prediction: "Prediction", path: str, annotation: st
     lengths, genes = sweep.genome.lengths, None
     panels = panels_of(sweep.regions or all_but({}, lengths))
     if annotation:
-        genes = read_transcripts(annotation, sweep.genome, lengths, sweep.progress)
+        genes = read_transcripts(annotation, sweep.genome, lengths, sweep.progress, source)
     rows = prediction.rows()
     yield
     write_plot(panels, {seqid: rows[rows["contig"] == sweep.names.index(seqid)] for seqid, _, _ in panels}, genes, path)

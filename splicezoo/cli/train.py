@@ -24,6 +24,7 @@ from splicezoo.cli.display import print_accuracy
     help="Tune this model, such as general, to the genome.",
 )
 @click.option("--depth", type=int, help="For a family that has a depth.")
+@options.source
 @options.exclude
 @options.epochs
 @options.seed

@@ -19,6 +19,7 @@ _FORMATS = ("vcf", "tsv")
 @click.option(
     "-A", "--annotation", metavar="GFF", type=options.FILE, help="Gives genes and strands.  [default: both strands]"
 )
+@options.source
 @click.option(
     "-D",
     "--distance",
@@ -37,6 +38,7 @@ def command(
     vcf: str,
     model: str,
     annotation: str | None,
+    source: tuple[str, ...],
     distance: int,
     mask: bool,
     file_format: str | None,
@@ -53,7 +55,7 @@ def command(
     opened, lines_of = load_model(model), VARIANT_FORMATS[file_format or format_for(output, _FORMATS)]
     check_outputs([output], [fasta, vcf, annotation, opened.path])
     with (
-        open_variants(fasta, vcf, opened, annotation, distance, mask, {**hardware, "progress": True}) as stream,
+        open_variants(fasta, vcf, opened, annotation, distance, mask, {**hardware, "progress": True}, source) as stream,
         write_text(output, seekable=True) as out,
     ):
         for line in lines_of(stream.header, stream.records):

@@ -30,6 +30,8 @@ class Protocol:
     paper: bool = False
     folds: int = 10
     seed: int = 0
+    sources: tuple[str, ...] = ()
+    """Those of an annotation to read, or none for all."""
 
 
 class Comparison(NamedTuple):
@@ -86,7 +88,7 @@ def _on_labels(
     if isinstance(data, Path):
         dataset = window_dataset(data, protocol.folds, protocol.seed, protocol.paper, progress)
     else:
-        genome = read_annotated_genome(data.fasta, data.annotation, progress)
+        genome = read_annotated_genome(data.fasta, data.annotation, progress, source=protocol.sources)
         annotated = genome, read_regions(data.exclude, genome.lengths, progress) if data.exclude else {}
         width = max(_MIN_WIDTH, _widest(configurations))
         dataset = genome_dataset(*annotated, width, protocol.folds, protocol.seed)
