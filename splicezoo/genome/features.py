@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from splicezoo.genome.bases import Positions
-from splicezoo.genome.candidates import ACCEPTOR, DONOR
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, INTRON
 
-INTRON = 3
 KIND_NAMES = {DONOR: "donor", ACCEPTOR: "acceptor", INTRON: "intron"}
 
 FEATURE = np.dtype(

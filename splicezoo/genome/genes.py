@@ -1,6 +1,6 @@
 """Predicted protein-coding genes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from splicezoo.genome.transcripts import Span
@@ -33,7 +33,11 @@ class Gene:
         return not (self.has_start and self.has_stop)
 
     def phases(self) -> Iterator[int]:
-        phase = self.phase
-        for start, end in self.exons:
-            yield phase
-            phase = (phase - (end - start)) % 3
+        return exon_phases(self.exons, self.phase)
+
+
+def exon_phases(exons: Iterable[Sequence[int]], phase: int) -> Iterator[int]:
+    """For coding exons from 5' to 3', the bases of each before its first whole codon."""
+    for start, end in exons:
+        yield phase
+        phase = (phase - (end - start)) % 3

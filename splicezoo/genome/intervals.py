@@ -1,8 +1,10 @@
 """Arithmetic on half-open intervals, held as rows of (start, end)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from splicezoo.genome.bases import Flags, Positions
 
@@ -30,3 +32,19 @@ def contain(merged: Positions, starts: Positions, ends: Positions) -> Flags:
     """Whether each [start, end) lies wholly in one of the merged intervals."""
     reach = np.append(-1, merged[:, 1])
     return ends <= reach[np.searchsorted(merged[:, 0], starts, side="right")]
+
+
+def look_up(keys: Positions, values: NDArray[Any], wanted: Positions, missing: float) -> NDArray[Any]:
+    """The value of each wanted key among sorted ones."""
+    if not len(keys):
+        return np.full(len(wanted), missing)
+    index = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    return np.where(keys[index] == wanted, values[index], missing)
+
+
+def intersect(first: Positions, second: Positions) -> Positions:
+    """The overlaps between two sets of sorted, disjoint intervals."""
+    lows, highs = np.searchsorted(second[:, 1], first[:, 0], "right"), np.searchsorted(second[:, 0], first[:, 1])
+    counts = (highs - lows).clip(0)
+    others = second[np.arange(counts.sum()) + (lows - np.cumsum(counts) + counts).repeat(counts)]
+    return first.repeat(counts, axis=0).clip(others[:, :1], others[:, 1:])
