@@ -19,3 +19,10 @@ def compiled(function: Function, **options: Any) -> Function:
 def vectorised(function: Function) -> Function:
     """As `compiled`, but free to reorder sums and to divide by zero, as vector instructions need."""
     return compiled(function, error_model="numpy", fastmath={"contract", "reassoc"})
+
+
+def inlined(function: Function) -> Function:
+    """For a small function that compiled loops call."""
+    return cast(
+        Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+    )

@@ -1,113 +1,224 @@
 """The decoder against an enumeration of every structure."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
 
+from splicezoo.decoder.decoding import Decoding
+from splicezoo.decoder.events import find_events
+from splicezoo.decoder.evidence import COLUMNS, Evidence, Sites, Spans, Tracks
+from splicezoo.decoder.graph import edge_scores
+from splicezoo.decoder.lengths import Curve, IntronLengths
+from splicezoo.decoder.parameters import Parameters
+from splicezoo.decoder.scores import scores_of
 from splicezoo.genome.bases import decode, encode
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
-from splicezoo.genome.orfs import STOP_CODONS
-from splicezoo.genome.transcripts import MIN_INTRON
-from splicezoo.prediction.consistent import best_consistent_set
-from splicezoo.prediction.decode import Introns
-from splicezoo.prediction.events import ENTER, LEAVE
-from splicezoo.prediction.evidence import state_scores, track_evidence
-from splicezoo.prediction.lattice import Lattice
-from splicezoo.prediction.pack import Pack
-from splicezoo.prediction.parse import IN_INTRON, MIN_POSTERIOR, OUTSIDE, best_structure
-from splicezoo.prediction.scan import Candidates, Scan
-from splicezoo.zoo.calibration import Calibration, IntronLengths, ParseWeights
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, START, STOP, find_candidates
+from splicezoo.genome.genetic_code import GeneticCode
+from splicezoo.scan.layout import Layout
+from splicezoo.tasks.consistent import best_consistent_set
+from splicezoo.tasks.probabilities import RatedIntrons
 
 LENGTHS = IntronLengths.learn(np.array([18, 25, 30, 60]))
-WEIGHTS = ParseWeights(0.9, 0.8, 1.0, -0.5, -1.0, 0.1, 0.1)
+WORDS = ["ATG", "TGT", "TAGT", "CAGA", "C", "AA", "TAA", "CC", "GAC", "TGA"]
 
 
-def enumerate_structures(letters, donors, acceptors, per_base, coding):
-    """Walk base by base, and return the posterior of each intron, and the introns of the best structure.
-
-    None stands for beyond the contig.
-    """
-    end = len(letters)
-    totals, best = Counter(), [(-np.inf, [])]
-
-    def walk(at, frame, codon, score, introns, may_leave=True):
-        if at == end:
-            totals.update(dict.fromkeys([*introns, "all"], np.exp(score)))
-            best[0] = max(best[0], (score, introns), key=lambda pair: pair[0])
-            return
-        if at in donors and may_leave:
-            jump(at, frame, codon, score, introns)
-        if frame == OUTSIDE and coding and letters[at : at + 3] == "ATG":
-            step(at, at % 3, "", score + WEIGHTS.gene, introns)
-        step(at, frame, codon, score, introns)
-
-    def step(at, frame, codon, score, introns):
-        score += per_base[at, frame]
-        codon += letters[at]
-        if frame != OUTSIDE and (at + 1) % 3 == frame:
-            if codon in STOP_CODONS and len(introns) and introns[-1][1] > at - 2:
-                return  # a stop codon made by splicing
-            frame, codon = OUTSIDE if codon in STOP_CODONS else frame, ""
-        walk(at + 1, frame, codon, score, introns)
-
-    def jump(donor, frame, codon, score, introns):
-        start = donor or 0
-        for acceptor in [*acceptors, None]:
-            stop = end if acceptor is None else acceptor
-            whole = None not in (donor, acceptor)
-            if stop - start < (MIN_INTRON if whole else 0):
-                continue
-            gain = WEIGHTS.site * (donors.get(donor, 0) + acceptors.get(acceptor, 0))
-            gain += WEIGHTS.length * LENGTHS.scores[0 if whole else 1, stop - start]
-            gain += per_base[start:stop, IN_INTRON].sum()
-            gain += WEIGHTS.other_intron if frame == OUTSIDE else WEIGHTS.coding_intron
-            onward = frame if frame == OUTSIDE else (frame + stop - start) % 3
-            walk(stop, onward, codon, score + gain, [*introns, (donor, stop if acceptor else -1)], False)
-
-    for frame in range(4) if coding else [OUTSIDE]:
-        opening = 0 if frame == OUTSIDE else WEIGHTS.gene
-        walk(0, frame, "", opening, [])
-        jump(None, frame, "", opening, [])
-    whole = [key for key in totals if key != "all" and key[0] is not None and key[1] > 0]
-    return {intron: totals[intron] / totals["all"] for intron in whole}, best[0][1]
+def random_parameters(rng):
+    weights = {
+        name: rng.uniform(0, 0.05) if name.endswith("track") else rng.uniform(0.3, 1) for name in Parameters().weights
+    }
+    weights |= {"gene": -0.5, "cut_gene": -1.0, "noncoding_intron": -0.5, "intron_length": 0.3}
+    curves = {name: Curve([3, 20, 60], rng.normal(0, 0.4, 3).tolist()) for name in Parameters().curves}
+    # A crowded lane forgets the lengths of its weakest gaps, so only one test gives them a score.
+    return Parameters(weights, curves | dict.fromkeys(("gap", "noncoding_exon"), Curve([1], [0.0])))
 
 
-@pytest.mark.parametrize("coding", [False, True])
-@pytest.mark.parametrize("seed", range(12))
-def test_intron_posteriors_and_the_best_structure_match_enumeration(seed, coding):
-    rng = np.random.default_rng(seed)
-    letters = "CC" + "".join(rng.choice(["ATG", "TGT", "TAGT", "CAGA", "C", "AA", "TAA", "CC"], 30)) + "CCC"
-    pack = Pack.of([encode("CAGGTCC"), encode(letters)], 3)
-    origin = pack.starts[1]
-    candidates = {}
-    for kind in (DONOR, ACCEPTOR):
-        offsets = np.sort(rng.permutation(find_candidates(encode(letters), kind))[:5])
-        candidates[kind] = Candidates(offsets + origin, rng.normal(0, 1, len(offsets)).astype(np.float32))
-    evidence = track_evidence(rng.dirichlet([80] * 6, len(pack.bases)).astype(np.float32)) if coding else None
-    calibration = Calibration("test", [1, 1], [0, 0], LENGTHS, WEIGHTS)
-    lattice = Lattice(Scan(pack, candidates, evidence, 1), calibration)
-    _, donors, acceptors, shares = lattice.parse(calibration)
-    offsets = (lattice.events.positions - origin).tolist()
-    found = {(offsets[d], offsets[a]): share for d, a, share in zip(donors, acceptors, shares, strict=True)}
+def evidence_of(letters, sites, code=1, scores=None):
+    """After another stretch, so that neither positions nor frames count from zero."""
+    layout = Layout.of_sequences([encode("CAGGTCCA"), encode(letters)])
+    origin = int(layout.starts[1])
+    placed = {
+        kind: Sites(np.array(list(odds), int) + origin, np.array(list(odds.values()))) for kind, odds in sites.items()
+    }
+    tracks = None if scores is None else Tracks(np.arange(0, 3 * len(scores), 3, dtype=np.int32), scores)
+    return Evidence(layout.bases, GeneticCode.numbered(code), *layout.read.T, placed, tracks), origin
 
-    per_base = state_scores(evidence[origin:], WEIGHTS) if coding else np.zeros((len(letters), 5))
-    odds = [dict(zip((at - origin).tolist(), logits.tolist(), strict=True)) for at, logits in candidates.values()]
-    expected, best = enumerate_structures(decode(pack.bases[origin:])[: len(letters)], *odds, per_base, coding)
-    assert found
-    for intron in found.keys() | expected.keys():
-        assert found.get(intron, 0) == pytest.approx(expected.get(intron, 0), abs=MIN_POSTERIOR), intron
-    used, _ = best_structure(lattice.events, lattice.log_odds, WEIGHTS, LENGTHS)
-    sites = np.array(offsets)[used & np.isin(lattice.events.types, [LEAVE, ENTER])]
-    assert sites.tolist() == [end for intron in best for end in intron if end not in (None, -1)]
+
+def enumerate_structures(evidence, origin, parameters):
+    """Walk base by base, and return every structure as its score and its segments (state, start, end)."""
+    letters, end, weights, stops = decode(evidence.bases), evidence.ends[1], parameters.weights, evidence.code.stops
+    odds = {kind: dict(zip(at.tolist(), values, strict=True)) for kind, (at, values) in evidence.sites.items()}
+    per_base = np.zeros((end, len(COLUMNS))) if not evidence.tracks else evidence.tracks.at(np.arange(end), slice(None))
+    found = []
+
+    def tracks(start, stop, **columns):
+        return sum(
+            weights[weight] * per_base[start:stop, list(COLUMNS).index(name)].sum() for weight, name in columns.items()
+        )
+
+    def length(state, start, stop):
+        return float(parameters.curves[state].at(np.array(stop - start)))
+
+    def outside(start, state, score, path):
+        def until(stop):
+            return score + tracks(start, stop, not_coding_track="not_coding", between_genes_track="between_genes")
+
+        found.append((until(end), path))
+        for at in range(start, end):
+            reached = until(at) + (length(state, start, at) if state else 0)
+            if at in odds.get(START, ()):
+                exon(at, at % 3, "start", reached + weights["start"] * odds[START][at] + weights["gene"], path)
+            if at in odds[DONOR] and (at > start or state != "noncoding_exon"):
+                intron(at, None, True, reached + weights["donor"] * odds[DONOR][at], path)
+
+    def exon(start, frame, opener, score, path):
+        for at in range(start, end + 1):
+            reached = score + tracks(start, at, coding_track=f"frame{frame}")
+            if at % 3 == frame and at - 3 >= start and letters[at - 3 : at] in stops:
+                state = {"start": "single_exon", "acceptor": "last_exon"}.get(opener)
+                reached += weights["stop"] * odds[STOP][at] + (length(state, start, at) if state else 0)
+                return outside(at, "gap", reached, [*path, ("exon", start, at)])
+            if at in odds[DONOR] and (at - start >= 3 or not opener):
+                state = {"start": "first_exon", "acceptor": "inner_exon"}.get(opener)
+                gain = weights["donor"] * odds[DONOR][at] + (length(state, start, at) if state else 0)
+                intron(at, (at - frame) % 3, True, reached + gain, [*path, ("exon", start, at)])
+        found.append((reached, [*path, ("exon", start, end)]))
+
+    def intron(start, carried, has_donor, score, path):
+        name = "noncoding_intron" if carried is None else "coding_intron"
+        for at in [*(at for at in odds[ACCEPTOR] if at >= start), None]:
+            stop, whole = at or end, has_donor and at is not None
+            if whole:
+                split = letters[start - carried : start] + letters[at : at + 3 - carried] if carried else ""
+                motifs = letters[start : start + 2] + letters[at - 2 : at]
+                if at - start < 15 or split in stops or motifs not in ("GTAG", "GCAG", "ATAC"):
+                    continue
+            gain = weights[name] + weights["intron_length"] * LENGTHS.scores[0 if whole else 1, stop - start]
+            gain += tracks(start, stop, not_exon_track="not_exon", **{f"{name}_track": name})
+            gain += length(name, start, stop) if whole and carried is not None else 0
+            onward = [*path, ("intron", start, stop)] if whole else path
+            if at is None:
+                found.append((score + gain, onward))
+            elif carried is None:
+                outside(at, "noncoding_exon", score + gain + weights["acceptor"] * odds[ACCEPTOR][at], onward)
+            else:
+                exon(
+                    at, (at - carried) % 3, "acceptor", score + gain + weights["acceptor"] * odds[ACCEPTOR][at], onward
+                )
+
+    outside(origin, None, 0, [])
+    intron(origin, None, False, 0, [])
+    for frame in range(3) if START in odds else ():
+        exon(origin, frame, None, weights["cut_gene"], [])
+        intron(origin, frame, False, weights["cut_gene"], [])
+    return found
+
+
+def random_evidence(rng, coding, code):
+    letters = "CC" + "".join(rng.choice(WORDS, 30)) + "CCC"
+    sites, motifs = {}, ("GT", "GC", "AG", "AT", "AC")
+    for kind in (DONOR, ACCEPTOR, START, STOP) if coding else (DONOR, ACCEPTOR):
+        offsets = find_candidates(
+            encode(letters), kind, motifs[: 3 + 2 * (code == 6)], GeneticCode.numbered(code).stops
+        )
+        offsets = offsets if kind == STOP else np.sort(rng.permutation(offsets)[: 2 if kind == START else 5])
+        sites[kind] = dict(zip(offsets.tolist(), rng.normal(0, 1, len(offsets)), strict=True))
+    scores = rng.integers(-2000, 0, (len(letters), len(COLUMNS)), np.int16) if coding else None
+    return evidence_of(letters, sites, code, scores)
+
+
+def assert_matches_enumeration(evidence, origin, parameters):
+    decoding, structures = (
+        Decoding(find_events(evidence), parameters, LENGTHS),
+        enumerate_structures(evidence, origin, parameters),
+    )
+    total, shares = sum(np.exp(score) for score, _ in structures), Counter()
+    for score, path in structures:
+        shares.update(dict.fromkeys(path, np.exp(score) / total))
+    donors, acceptors, posteriors = decoding.introns()
+    places = decoding.events.positions
+    found = {("intron", places[d], places[a]): p for d, a, p in zip(donors, acceptors, posteriors, strict=True)}
+    for intron in found.keys() | {segment for segment in shares if segment[0] == "intron"}:
+        assert found.get(intron, 0) == pytest.approx(shares[intron], abs=0.005), intron
+
+    genes = [gene for gene in decoding.genes() if gene.exons[0, 0] >= origin]
+    best = [[start, end] for state, start, end in max(structures)[1] if state == "exon" and start < end]
+    assert [exon for gene in genes for exon in gene.exons.tolist()] == best
+    for gene in (gene for gene in genes if gene.has_start and gene.has_stop):
+        exons = [("exon", *exon) for exon in gene.exons.tolist()]
+        own = [
+            path
+            for path in structures
+            if [s for s in path[1] if s[0] == "exon" and exons[0] <= s <= exons[-1]] == exons
+        ]
+        assert gene.posterior == pytest.approx(sum(np.exp(score) for score, _ in own) / total, abs=0.005)
+    return found, genes
+
+
+@pytest.mark.parametrize(("coding", "code"), [(False, 1), (True, 1), (True, 6)])
+def test_posteriors_and_the_best_structure_match_enumeration(coding, code):
+    counts = np.zeros(2)
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        counts += list(
+            map(len, assert_matches_enumeration(*random_evidence(rng, coding, code), random_parameters(rng)))
+        )
+    assert counts[0] > 12 and (counts[1] > 5 or not coding)
+
+
+def two_genes():
+    letters = "CCATGGCCGCCTAACCCCATGGCCGTCCCCCCCCCCCCCCAGGCCTAACC"
+    return evidence_of(
+        letters, {DONOR: {24: 1.0}, ACCEPTOR: {42: 1.0}, START: {2: 2.0, 18: 2.0}, STOP: {14: 2.0, 48: 2.0}}
+    )
+
+
+@pytest.mark.parametrize(("penalty", "count"), [(0.0, 2), (-4.0, 1)])
+def test_a_short_gap_can_cost_a_gene(penalty, count):
+    usual = Parameters().with_weights(gene=-2, coding_intron=0)
+    parameters = replace(usual, curves=usual.curves | {"gap": Curve([5, 30], [penalty, 0.0])})
+    assert len(assert_matches_enumeration(*two_genes(), parameters)[1]) == count
+
+
+def test_a_supported_intron_wins_even_with_weak_sites_and_another_motif():
+    letters = "CCATGGCCGACCCCCCCCCCCCCCAGGCCTAACC"
+    evidence, origin = evidence_of(letters, {DONOR: {8: -12.0}, ACCEPTOR: {26: -12.0}, START: {2: 2.0}})
+    supported = replace(
+        evidence, spans={"intron": Spans(np.array([8]) + origin, np.array([26]) + origin, np.array([30.0]))}
+    )
+    plain, [gene] = (list(Decoding(find_events(e), Parameters(), LENGTHS).genes()) for e in (evidence, supported))
+    assert all(len(one.exons) == 1 for one in plain)
+    assert (gene.exons - origin).tolist() == [[2, 8], [26, 32]] and gene.posterior > 0.5
+
+
+def test_a_supported_exon_wins_but_never_runs_through_a_stop_codon():
+    def exons(letters):
+        evidence, origin = evidence_of(letters, {DONOR: {}, ACCEPTOR: {}, START: {2: -12.0}})
+        spans = {"coding_exon": Spans(np.array([2]) + origin, np.array([17]) + origin, np.array([30.0]))}
+        decoding = Decoding(find_events(replace(evidence, spans=spans)), Parameters(), LENGTHS)
+        return [(gene.exons - origin).tolist() for gene in decoding.genes()]
+
+    assert exons("CCATGGCCGCCGCCTAACC") == [[[2, 17]]]
+    assert exons("CCATGGCCTGAGCCTAACC") == []
+
+
+def test_scores_are_linear_in_the_parameters():
+    rng = np.random.default_rng(0)
+    events, parameters = find_events(random_evidence(rng, True, 1)[0]), random_parameters(rng)
+    graph, vector = Decoding(events, parameters, LENGTHS).graph, parameters.vector()
+    units = [
+        edge_scores(graph, events, scores_of(events, parameters.with_vector(u), LENGTHS)) for u in np.eye(len(vector))
+    ]
+    assert np.allclose(vector @ np.array(units), graph.scores)
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_the_consistent_set_is_the_best_of_all_subsets(seed):
     rng = np.random.default_rng(seed)
     acceptors = np.sort(rng.integers(10, 40, 9))
-    introns = Introns(acceptors - rng.integers(1, 10, 9), acceptors, rng.random(9))
+    introns = RatedIntrons(acceptors - rng.integers(1, 10, 9), acceptors, rng.random(9))
 
     def worth(subset):
         apart = all(introns.acceptors[a] < introns.donors[b] for a, b in pairwise(subset))
