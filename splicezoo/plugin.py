@@ -1,24 +1,17 @@
 """Everything that a plugin imports. Importing it does not load TensorFlow."""
 
 from splicezoo.genome.bases import Bases, Floats, Positions, one_hot
+from splicezoo.genome.genetic_code import RESIDUES, Translation
 from splicezoo.genome.orfs import STOP_CODONS, codon_starts, find_orfs
-from splicezoo.zoo.family import (
-    TRACKS,
-    Arrays,
-    Choice,
-    Dense,
-    Family,
-    Junctions,
-    KerasModel,
-    Option,
-    Options,
-    Paper,
-    Training,
-)
+from splicezoo.genome.tracks import ALL_TRACKS, TRACKS
+from splicezoo.zoo.dense import Dense, Junctions
+from splicezoo.zoo.family import Arrays, Choice, Family, KerasModel, Option, Options, Paper, Training
 from splicezoo.zoo.hooks import hookimpl, require_api
 from splicezoo.zoo.offers import GenomeFiles, NamedDataset, PretrainedModel
 
 __all__ = [
+    "ALL_TRACKS",
+    "RESIDUES",
     "STOP_CODONS",
     "TRACKS",
     "Arrays",
@@ -37,6 +30,7 @@ __all__ = [
     "Positions",
     "PretrainedModel",
     "Training",
+    "Translation",
     "codon_starts",
     "find_orfs",
     "hookimpl",

@@ -8,8 +8,9 @@ from typing import Any, Self
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.candidates import MOTIFS
 from splicezoo.zoo.calibration import Calibration
+from splicezoo.zoo.migration import from_format_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_WINDOW = 20_000
 _NUMBER = (int, float)
 _SPANS = [[(str, int)]]
@@ -27,6 +28,7 @@ _SHAPE = {
     "revision": int,
     "package": str,
     "options": {str: (*_NUMBER, str)},
+    "genetic_code": int,
     "trained_window": (int, type(None)),
     "training": {
         "data": [dict],
@@ -51,6 +53,8 @@ class Card:
     options: dict[str, Any]
     trained_window: int | None
     motifs: list[str]
+    genetic_code: int
+    """The code that it was fitted under."""
     calibration: Calibration
     training: dict[str, Any]
     """The data, its split and the settings."""
@@ -70,6 +74,8 @@ class Card:
         version = fields.pop("format_version")
         if version > FORMAT_VERSION:
             raise SpliceZooError(f"it has format version {version}, which needs a newer splicezoo")
+        if version == 1:
+            fields = from_format_1(fields)
         for name, shape in _SHAPE.items():
             if not _fits(fields[name], shape) or (name == "training" and not _is_record(fields[name])):
                 raise ValueError(f"its {name} field is malformed")

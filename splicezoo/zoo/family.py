@@ -2,21 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-import numpy as np
 from numpy.typing import NDArray
 
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.genome.bases import Bases, Positions
+from splicezoo.zoo.dense import Dense
 
 Options: TypeAlias = Mapping[str, Any]
 KerasModel: TypeAlias = Any  # naming the class would import TensorFlow
 Arrays: TypeAlias = list[NDArray[Any]]
-
-TRACKS = ("intergenic", "intron", "noncoding_exon", "frame0", "frame1", "frame2")
-"""In `frameK`, codons start K bases after a multiple of three from the start of the stretch."""
-INTERGENIC, INTRON, NONCODING_EXON, FRAME0 = range(4)
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ class Training:
     rotation: float = 0.0
     """The chance that a training decoy is turned, as if it were a ring, to centre on another of its motifs."""
     disguise: float = 0.0
-    """The share of training stretches that get another GC content. Half as many get shorter introns."""
+    """The share of training stretches that get another GC content and codon use. Half as many get shorter introns."""
 
 
 @dataclass(frozen=True)
@@ -85,29 +81,6 @@ class Paper:
     """If given, it learns motif labels on windows from these (start, end) rows of each strand, split 80/20."""
 
 
-class Junctions(NamedTuple):
-    """Places in a batch of stretches: the row, and the number of bases before the junction in that row."""
-
-    rows: NDArray[np.int64]
-    offsets: NDArray[np.int64]
-
-
-@dataclass(frozen=True)
-class Dense:
-    """The geometry of a family that scores a whole stretch at once."""
-
-    grid: int
-    """Stretches are a multiple of this long, and start at a multiple of it on their strand."""
-    context: int
-    """No output depends on a base further away than this. A multiple of `grid`."""
-    track_step: int | None = None
-    """Bases for each row of `TRACKS` probabilities, if the network gives them. It divides `grid`."""
-    stretch: int = 2304
-    """Length of a training stretch."""
-    rows: int = 16
-    """Training stretches a step."""
-
-
 @dataclass(frozen=True)
 class Family:
     """An architecture: how to build its network, and how to turn bases into that network's input.
@@ -115,9 +88,10 @@ class Family:
     A window family has a `window` option. Its encoder takes windows centred on their junctions, one a row,
     and returns one array; its network returns the probabilities of none, donor and acceptor.
 
-    A dense family sets `dense`. Its encoder takes stretches, one a row, and the `Junctions` to be scored as
-    donors and as acceptors, and returns a list of arrays. Its network returns a list: a column of donor
-    logits, a column of acceptor logits and, with a `track_step`, the tracks.
+    A dense family sets `dense`. Its encoder takes stretches, one a row, and the `Junctions` to be scored by each
+    head, and returns a list of arrays. Its network returns a list: a column of logits for each head and, with a
+    `track_step`, the tracks. With `per_base`, the encoder takes only the stretches, and the network gives class
+    probabilities for every base in place of the columns.
     """
 
     name: str
@@ -134,15 +108,17 @@ class Family:
     paper: Paper = Paper()
     older: tuple["Family", ...] = ()
     """Its earlier revisions, so that the files that they saved keep opening."""
+    translates: bool = False
+    """Whether the encoder also takes `translation`, the six frames of its rows under the genetic code in use."""
 
     def __post_init__(self) -> None:
         if self.dense is None and "window" not in self.options:
             raise ValueError(f"family {self.name!r} needs either `dense` or a `window` option")
 
-    def call(self, part: Literal["builder", "encoder"], *arguments: Any) -> Any:
+    def call(self, part: Literal["builder", "encoder"], *arguments: Any, **keywords: Any) -> Any:
         """Run the plugin's code, and name the family if it fails."""
         try:
-            return getattr(self, part)(*arguments)
+            return getattr(self, part)(*arguments, **keywords)
         except Exception as error:
             raise SpliceZooError(f"the {part} of {self.name} failed: {one_line(error)}") from error
 

@@ -10,6 +10,7 @@ import platformdirs
 
 from splicezoo.errors import SpliceZooError, did_you_mean
 from splicezoo.files import PathLike, whole_file
+from splicezoo.genome.genetic_code import GeneticCode
 from splicezoo.zoo.bundled import BUNDLED, DEFAULT_MODEL
 from splicezoo.zoo.card import Card
 from splicezoo.zoo.engine import Hardware, native_logs_hidden, start_keras
@@ -35,6 +36,12 @@ class Model:
     design: Design = field(repr=False)
     _runtimes: dict[str, Runtime] = field(default_factory=dict, repr=False, compare=False)
 
+    def with_genetic_code(self, number: int | None) -> "Model":
+        """The same model, reading another code than the one it was fitted under. None changes nothing."""
+        if number is None:
+            return self
+        return replace(self, design=replace(self.design, genetic_code=GeneticCode.numbered(number).number))
+
     def network(self) -> KerasModel:
         """Build the network and give it its weights. `start_keras` comes first."""
         if outline := network_outline(self.design):
@@ -52,7 +59,8 @@ class Model:
         """LiteRT for a dense network on a CPU, and Keras for everything else. It is made once."""
         if hardware.device not in self._runtimes:
             self._runtimes[hardware.device] = self._new_runtime(hardware)
-        return self._runtimes[hardware.device]
+        scorer, description = self._runtimes[hardware.device]
+        return Runtime(replace(scorer, design=self.design), description)
 
     def _new_runtime(self, hardware: Hardware) -> Runtime:
         gpu = start_keras(hardware, concurrent_calls=True) if hardware.may_use_gpu else None
@@ -119,7 +127,10 @@ def open_model_file(name: PathLike) -> Model:
         raise SpliceZooError(
             f"{path}: saved by revision {card.revision} of {family.name}, but {family.revision} is installed"
         )
-    return Model(str(name), path, card, Design(family, family.configure(card.options), card.trained_window))
+    design = Design(family, family.configure(card.options), card.trained_window, card.genetic_code)
+    if card.calibration.odds.keys() != set(design.geometry.heads):
+        raise SpliceZooError(f"{path}: its calibration is for other heads than those of {family.name}")
+    return Model(str(name), path, card, design)
 
 
 def _cache() -> Path:

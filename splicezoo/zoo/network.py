@@ -1,7 +1,10 @@
 """Building and calling a design's Keras network. `start_keras` comes first."""
 
+import random
 from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.zoo.family import Arrays, KerasModel
@@ -11,8 +14,14 @@ from splicezoo.zoo.scoring import Design, Scorer
 def build_network(design: Design, seed: int = 0) -> KerasModel:
     import keras
 
-    keras.utils.set_random_seed(seed)
-    return design.family.call("builder", design.options)
+    # Keras seeds the global generators of Python and NumPy, which are the caller's.
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        keras.utils.set_random_seed(seed)
+        return design.family.call("builder", design.options)
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
 
 
 def network_outline(design: Design) -> KerasModel | None:
@@ -27,7 +36,7 @@ def network_outline(design: Design) -> KerasModel | None:
 def keras_scorer(design: Design, network: KerasModel) -> Scorer:
     def run(inputs: Arrays) -> Arrays:
         outputs = network.predict_on_batch(unwrapped(inputs))
-        return list(outputs) if design.family.dense else [outputs]
+        return list(outputs) if isinstance(outputs, list | tuple) else [outputs]
 
     return Scorer(design, run)
 

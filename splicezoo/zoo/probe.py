@@ -1,11 +1,14 @@
 """A model file carries a sequence and its expected scores, so that a changed family or runtime is noticed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from splicezoo.genome.bases import N, decode, encode
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
+from splicezoo.genome.candidates import find_candidates
+from splicezoo.genome.genetic_code import STANDARD_CODE
 from splicezoo.zoo.card import Card
-from splicezoo.zoo.family import Junctions
+from splicezoo.zoo.dense import Junctions
 from splicezoo.zoo.scoring import Scorer
 
 _TOLERANCE = 0.005
@@ -16,10 +19,12 @@ def probe_sequence() -> str:
 
 
 def probe_output(scorer: Scorer, sequence: str) -> list[float]:
-    bases = encode(sequence).clip(0, N)
-    bases = np.pad(bases, (0, -len(bases) % scorer.design.geometry.grid), constant_values=N)
-    offsets = {kind: find_candidates(bases, kind) for kind in (DONOR, ACCEPTOR)}
+    bases, geometry = encode(sequence).clip(0, N), scorer.design.geometry
+    bases = np.pad(bases, (0, -len(bases) % geometry.grid), constant_values=N)
+    offsets = {kind: find_candidates(bases, kind) for kind in sorted(geometry.kinds)}
     junctions = {kind: Junctions(np.zeros_like(at), at) for kind, at in offsets.items()}
+    # The probe tests the network, so it is always read under the standard code.
+    scorer = replace(scorer, design=replace(scorer.design, genetic_code=STANDARD_CODE))
     logits, tracks = scorer.score_stretches(bases[None], junctions)
     outputs = [*logits.values(), *([] if tracks is None else tracks.mean(axis=1))]
     return [round(value, 4) for value in np.concatenate(outputs).tolist()]

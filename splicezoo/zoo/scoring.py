@@ -1,22 +1,25 @@
 """One way to score junctions, whichever kind of family the network belongs to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.genome.bases import Bases, Floats, N, recentre, windows_at
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE, centred_on_candidate
-from splicezoo.zoo.family import Arrays, Dense, Family, Junctions, Options
+from splicezoo.genome.bases import Bases, Floats, N, Positions, recentre, windows_at
+from splicezoo.genome.candidates import DONOR, NONE, SPLICE_KINDS, STOP, centred_on_candidate
+from splicezoo.genome.genetic_code import STANDARD_CODE, GeneticCode, translate_frames
+from splicezoo.zoo.dense import Dense, Junctions
+from splicezoo.zoo.family import Arrays, Family, Options
 
 Run: TypeAlias = Callable[[Arrays], Arrays]
 """A network's forward pass."""
 
 WINDOW_BATCH = 256
-_WINDOW_GRID = 24
+_JUNCTION_BATCH = 128
 _TINY = 1e-12
+_NO_JUNCTIONS = Junctions(*np.zeros((2, 0), np.int64))
 
 
 class Scores(NamedTuple):
@@ -33,6 +36,11 @@ class Design:
     options: Options
     trained_window: int | None = None
     """The width of the window files it was trained on. It is shown nothing beyond that, wherever it is used."""
+    genetic_code: int = STANDARD_CODE
+
+    @property
+    def code(self) -> GeneticCode:
+        return GeneticCode.numbered(self.genetic_code)
 
     @property
     def dense(self) -> Dense | None:
@@ -46,25 +54,41 @@ class Design:
     @property
     def padded_window(self) -> int:
         """A dense family reads a window between Ns that fill its grid."""
-        return _round_up(self.window, self.family.dense.grid) if self.family.dense else self.window
+        return self.family.dense.round_up(self.window) if self.family.dense else self.window
 
     @property
     def geometry(self) -> Dense:
-        return self.dense or Dense(_WINDOW_GRID, _round_up(self.window // 2 + 2, _WINDOW_GRID))
+        return self.dense or Dense(1, self.window // 2 + 2)
 
     def with_training(self, **changes: Any) -> Self:
         return replace(self, family=replace(self.family, training=replace(self.family.training, **changes)))
 
+    def centres(self, count: int) -> dict[int, Junctions]:
+        """The junctions of padded windows, for each head of a dense family."""
+        assert self.family.dense
+        middles = Junctions(np.arange(count), np.full(count, self.padded_window // 2))
+        return dict.fromkeys(self.family.dense.kinds, middles)
+
     def encode_windows(self, windows: Bases) -> Arrays:
         windows = recentre(windows, self.window)
         if self.family.dense:
-            rows = recentre(windows, self.padded_window)
-            centres = Junctions(np.arange(len(rows)), np.full(len(rows), rows.shape[1] // 2))
-            return self.encode_stretches(rows, centres, centres)
-        return [self.family.call("encoder", recentre(windows, self.options["window"]))]
+            return self.encode_stretches(recentre(windows, self.padded_window), self.centres(len(windows)))
+        return self._encode(recentre(windows, self.options["window"]), (), self.code)
 
-    def encode_stretches(self, rows: Bases, donors: Junctions, acceptors: Junctions) -> Arrays:
-        return list(self.family.call("encoder", rows, donors, acceptors))
+    def encode_stretches(
+        self, rows: Bases, junctions: Mapping[int, Junctions], codes: Sequence[GeneticCode] | None = None
+    ) -> Arrays:
+        """`codes` gives each row a genetic code of its own."""
+        dense = self.family.dense
+        assert dense
+        return self._encode(rows, [] if dense.per_base else [junctions[k] for k in dense.kinds], codes or self.code)
+
+    def _encode(
+        self, rows: Bases, junctions: Sequence[Junctions], codes: GeneticCode | Sequence[GeneticCode]
+    ) -> Arrays:
+        keywords = {"translation": translate_frames(rows, codes)} if self.family.translates else {}
+        encoded = self.family.call("encoder", rows, *junctions, **keywords)
+        return list(encoded) if isinstance(encoded, list | tuple) else [encoded]
 
 
 @dataclass(frozen=True)
@@ -81,26 +105,35 @@ class Scorer:
             batch = np.pad(part, ((0, WINDOW_BATCH - len(part)), (0, 0)), constant_values=N)
             outputs = self._run(self.design.encode_windows(batch))
             if self.design.family.dense:
-                outputs = [class_probabilities(batch, {DONOR: outputs[0][:, 0], ACCEPTOR: outputs[1][:, 0]})]
+                logits = self._named(outputs, self.design.centres(WINDOW_BATCH)).logits
+                outputs = [class_probabilities(batch, logits)]
             classes[start : start + len(part)] = outputs[0][: len(part)]
         return classes
 
-    def score_stretches(self, rows: Bases, junctions: dict[int, Junctions]) -> Scores:
+    def score_stretches(self, rows: Bases, junctions: Mapping[int, Junctions]) -> Scores:
         dense = self.design.dense
         if dense is None:
             return Scores({kind: self._by_windows(rows, at, kind) for kind, at in junctions.items()}, None)
-        padded = [Junctions(*map(_fill_up, junctions[kind])) for kind in (DONOR, ACCEPTOR)]
-        outputs = self._run(self.design.encode_stretches(rows, *padded))
-        logits = {kind: outputs[kind - DONOR][: len(at.rows), 0] for kind, at in junctions.items()}
-        return Scores(logits, outputs[2] if dense.track_step else None)
+        filled = {kind: Junctions(*map(_fill_up, junctions.get(kind, _NO_JUNCTIONS))) for kind in dense.kinds}
+        return self._named(self._run(self.design.encode_stretches(rows, filled)), junctions)
+
+    def _named(self, outputs: Arrays, junctions: Mapping[int, Junctions]) -> Scores:
+        dense = self.design.family.dense
+        assert dense
+        logits = {}
+        for kind, (rows, offsets) in junctions.items():
+            head = dense.kinds.index(kind)
+            if dense.per_base:
+                logits[kind] = _log_odds(outputs[0][rows, exon_bases(kind, offsets, outputs[0].shape[1])], head + 1)
+            else:
+                logits[kind] = outputs[head][: len(rows), 0]
+        return Scores(logits, outputs[-1] if dense.track_step else None)
 
     def _by_windows(self, rows: Bases, junctions: Junctions, kind: int) -> Floats:
         width = self.design.window
         spaced = np.pad(rows, ((0, 0), (0, width)), constant_values=N)
         windows = windows_at(spaced.ravel(), junctions.rows * spaced.shape[1] + junctions.offsets, width)
-        classes = self.score_windows(windows)
-        others = np.delete(classes, kind, axis=1).sum(axis=1)
-        return np.asarray(np.log(classes[:, kind] + _TINY) - np.log(others + _TINY))
+        return _log_odds(self.score_windows(windows), kind)
 
     def _run(self, inputs: Arrays) -> Arrays:
         outputs = self.run(inputs)
@@ -109,21 +142,27 @@ class Scorer:
         return outputs
 
 
-def class_probabilities(windows: Bases, logits: dict[int, Floats]) -> Floats:
+def exon_bases(kind: int, offsets: Positions, length: int) -> Positions:
+    """The bases at which a per-base network reports these junctions."""
+    return np.asarray((offsets - (kind in (DONOR, STOP))).clip(0, length - 1))
+
+
+def class_probabilities(windows: Bases, logits: Mapping[int, Floats]) -> Floats:
     """Turn donor and acceptor logits into three classes. A kind counts only where its motif is present."""
     odds = np.zeros((len(windows), 3), np.float32)
     odds[:, NONE] = 1
-    for kind, values in logits.items():
-        odds[:, kind] = np.exp(values.clip(-60, 60)) * centred_on_candidate(windows, kind)
+    for kind in SPLICE_KINDS:
+        odds[:, kind] = np.exp(logits[kind].clip(-60, 60)) * centred_on_candidate(windows, kind)
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-def _round_up(number: int, step: int) -> int:
-    return -(-number // step) * step
+def _log_odds(classes: Floats, column: int) -> Floats:
+    others = np.delete(classes, column, axis=1).sum(axis=1)
+    return np.asarray(np.log(classes[:, column] + _TINY) - np.log(others + _TINY))
 
 
-def _fill_up(values: np.ndarray) -> np.ndarray:
+def _fill_up(values: Positions) -> Positions:
     """Round the count of junctions up, so that the runtime sees few shapes and never an empty one."""
-    filled = np.zeros(_round_up(len(values) + 1, 128), np.int64)
+    filled = np.zeros((len(values) // _JUNCTION_BATCH + 1) * _JUNCTION_BATCH, np.int64)
     filled[: len(values)] = values
     return filled
