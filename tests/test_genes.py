@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import gffutils
@@ -12,13 +11,6 @@ from Bio import SeqIO
 from Bio.Seq import Seq
 
 from splicezoo.datasets import example
-from splicezoo.genome.bases import encode
-from splicezoo.genome.orfs import STOP_CODONS
-from splicezoo.prediction.genes import structures
-from splicezoo.prediction.pack import Pack
-from splicezoo.prediction.scan import Scanner
-from splicezoo.zoo.engine import Hardware
-from splicezoo.zoo.model import load_model
 
 
 def mirror(letters):
@@ -88,18 +80,6 @@ def test_the_reverse_complement_and_the_neighbours_change_nothing(splicezoo, wri
     end, other = len(letters) + 1, {"+": "-", "-": "+"}
     turned = {tuple((name, end - last, end - first, other[on]) for name, first, last, on in cds) for cds in mirrored}
     assert turned == {cds for cds in together if cds[0][0] == "whole"}
-
-
-def test_genes_that_cross_a_segments_border_come_out_whole(fly, monkeypatch):
-    model = load_model("general")
-    with ThreadPoolExecutor(2) as pool:
-        scanner = Scanner(model.runtime(Hardware(1, "cpu")).scorer, model.card.motifs, pool)
-        scan = scanner.scan(Pack.of([*fly.contigs.values(), encode("ATGAAA")], 96))
-        found = [
-            structures.find_structures(scan, model.card.calibration, STOP_CODONS, pool, size) for size in (10**7, 10**5)
-        ]
-    whole, cut = ([one.exons.tolist() for one in some] for some in found)
-    assert whole == cut and len(whole) > 50
 
 
 def test_the_example_is_found_in_either_format(splicezoo, tmp_path):

@@ -1,7 +1,6 @@
 import gzip
 import io
 import json
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import gffutils
@@ -11,12 +10,9 @@ import pytest
 
 from splicezoo.datasets import example
 from splicezoo.io.fasta import open_genome
-from splicezoo.prediction.decode import decode
-from splicezoo.prediction.pack import Pack
-from splicezoo.prediction.predict import Prediction
-from splicezoo.prediction.scan import Scanner
-from splicezoo.prediction.settings import Settings
-from splicezoo.prediction.sweep import Sweep
+from splicezoo.scan.sweep import Sweep
+from splicezoo.tasks.settings import Settings
+from splicezoo.tasks.sites import Prediction
 from splicezoo.zoo.engine import Hardware
 from splicezoo.zoo.model import load_model
 
@@ -50,11 +46,10 @@ def genome(write, letters):
     return write("genome.fa", f">a\n{letters}\n")
 
 
-def test_chunk_size_and_thread_count_change_nothing(genome, model):
-    whole = features(genome, model, chunk=1_000_000)
+def test_the_thread_count_changes_nothing(genome, model):
+    whole = features(genome, model)
     assert (whole["kind"] == 3).sum() > 10
-    assert_same(whole, features(genome, model, chunk=1_000))
-    assert_same(whole, features(genome, model, chunk=7_777, threads=3))
+    assert_same(whole, features(genome, model, threads=3))
 
 
 def test_the_reverse_complement_gives_the_mirrored_result(genome, write, letters, model):
@@ -134,17 +129,6 @@ def test_regions_agree_with_the_whole_scan(fly):
     part = features(example.GENOME, "general", regions={name: np.array([[start, end]]) for name in fly.contigs})
     inside = whole[(whole["start"] >= start) & (whole["start"] + whole["length"] <= end)]
     pd.testing.assert_frame_equal(part, inside.reset_index(drop=True), atol=1e-5)
-
-
-def test_decoding_in_segments_agrees_with_decoding_whole(fly):
-    model, [bases] = load_model("general"), fly.contigs.values()
-    pack = Pack.of([bases[:500], bases, bases[:9_000], bases[:70]], model.design.geometry.grid)
-    with ThreadPoolExecutor(2) as pool:
-        scan = Scanner(model.runtime(Hardware(device="cpu")).scorer, model.card.motifs, pool).scan(pack)
-        whole, parts = (decode(scan, model.card.calibration, pool, size) for size in (10**8, 130_000))
-    assert np.allclose(whole.introns, parts.introns, rtol=0, atol=1e-6)
-    for kind in whole.sites:
-        assert np.allclose(whole.sites[kind], parts.sites[kind], rtol=0, atol=1e-6)
 
 
 def test_orf_candidates_are_a_subset(splicezoo, genome):

@@ -9,19 +9,19 @@ import numpy as np
 from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
-from splicezoo.genome.features import INTRON, KIND_NAMES, FeatureRows, site_offsets
+from splicezoo.genome.candidates import INTRON
+from splicezoo.genome.features import KIND_NAMES, FeatureRows, site_offsets
 from splicezoo.genome.genes import Gene
-from splicezoo.genome.genetic_code import GeneticCode
 from splicezoo.genome.introns import Intron
 from splicezoo.io.annotation import Sources
 from splicezoo.io.fasta import GenomeSource, open_genome
 from splicezoo.io.intron_tables import IntronTable, read_intron_table
 from splicezoo.io.regions import read_regions
-from splicezoo.prediction.genes.finding import GeneFinding, GeneSettings
-from splicezoo.prediction.junctions import JUNCTION_COLUMNS, JunctionScores, junction_scores
-from splicezoo.prediction.predict import Prediction
-from splicezoo.prediction.settings import DEFAULT_MIN_SCORE, Settings
-from splicezoo.prediction.sweep import Sweep
+from splicezoo.scan.sweep import Sweep
+from splicezoo.tasks.genes import GeneFinding, GeneSettings
+from splicezoo.tasks.junctions import JUNCTION_COLUMNS, JunctionScores, junction_scores
+from splicezoo.tasks.settings import DEFAULT_MIN_SCORE, Settings
+from splicezoo.tasks.sites import Prediction
 from splicezoo.zoo.bundled import DEFAULT_MODEL
 from splicezoo.zoo.model import Model, load_model
 
@@ -78,7 +78,8 @@ def find_genes(
     **keywords: Unpack[Running],
 ) -> list[Gene]:
     """The protein-coding genes, with their exons and sequences."""
-    settings = GeneSettings(GeneticCode.numbered(genetic_code), intron_len, skip_masked)
+    settings = GeneSettings(intron_len, skip_masked)
+    model = load_model(model).with_genetic_code(genetic_code)
     with open_sweep(genome, model, regions, keywords) as sweep:
         return list(GeneFinding(sweep, settings))
 

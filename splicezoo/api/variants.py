@@ -17,11 +17,11 @@ from splicezoo.io.logo import write_logo
 from splicezoo.io.pictures import check_picture
 from splicezoo.io.variant_effects import FIELDS, TABLE_COLUMNS, table_rows
 from splicezoo.io.vcf import Record, read_vcf
-from splicezoo.prediction.sweep import scanning
-from splicezoo.prediction.variants.annotating import Annotator, Outcome
-from splicezoo.prediction.variants.limits import DEFAULT_DISTANCE, DEFAULT_FLANK, MAX_DISTANCE, MAX_FLANK
-from splicezoo.prediction.variants.mutagenesis import COLUMNS, find_site, parse_site, substitutions
-from splicezoo.prediction.variants.probabilities import SiteProbabilities
+from splicezoo.scan.sweep import scanning
+from splicezoo.tasks.variants.annotating import Annotator, Outcome
+from splicezoo.tasks.variants.limits import DEFAULT_DISTANCE, DEFAULT_FLANK, MAX_DISTANCE, MAX_FLANK
+from splicezoo.tasks.variants.mutagenesis import COLUMNS, find_site, parse_site, substitutions
+from splicezoo.tasks.variants.probabilities import SiteProbabilities
 from splicezoo.zoo.bundled import DEFAULT_MODEL
 from splicezoo.zoo.engine import Hardware
 from splicezoo.zoo.model import Model, load_model
@@ -121,4 +121,4 @@ def _lines(path: PathLike) -> Iterator[str]:
 @contextmanager
 def _probabilities(genome: Genome, model: Model, hardware: Hardware) -> Iterator[SiteProbabilities]:
     with scanning(model.runtime(hardware).scorer, model, hardware.threads) as scanner:
-        yield SiteProbabilities(genome, scanner, model.card.calibration)
+        yield SiteProbabilities(genome, model, scanner)

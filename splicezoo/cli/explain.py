@@ -6,7 +6,7 @@ import click
 
 import splicezoo
 from splicezoo.cli import options
-from splicezoo.prediction.variants.limits import DEFAULT_FLANK, MAX_FLANK
+from splicezoo.tasks.variants.limits import DEFAULT_FLANK, MAX_FLANK
 
 
 @click.command("explain", epilog="Example: splicezoo explain genome.fa chr1:1500:+:donor --logo site.png")

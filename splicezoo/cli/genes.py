@@ -49,9 +49,9 @@ def command(
     code = GeneticCode.numbered(genetic_code)
     sequences = {field: path for field, path in (("protein", proteins), ("cds", cds)) if path}
     with sweep_of(fasta, model, regions, [output, *sequences.values()], hardware) as sweep, ExitStack() as stack:
-        from splicezoo.prediction.genes.finding import GeneFinding, GeneSettings
+        from splicezoo.tasks.genes import GeneFinding, GeneSettings
 
-        finding = GeneFinding(sweep, GeneSettings(code, intron_len, skip_masked))
+        finding = GeneFinding(sweep, GeneSettings(intron_len, skip_masked))
         files = {field: stack.enter_context(write_text(path)) for field, path in sequences.items()}
 
         def genes() -> Iterator[Gene]:

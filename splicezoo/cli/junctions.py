@@ -41,7 +41,7 @@ def command(
     from splicezoo.api.scanning import read_and_score
     from splicezoo.files import check_outputs, write_text
     from splicezoo.io.filtered import kept_lines
-    from splicezoo.prediction.junctions import JUNCTION_COLUMNS
+    from splicezoo.tasks.junctions import JUNCTION_COLUMNS
     from splicezoo.zoo.model import load_model
 
     opened = load_model(model)

@@ -10,11 +10,11 @@ import click
 from splicezoo.api.settings import Running
 from splicezoo.cli import options
 from splicezoo.cli.scanning import format_for, sweep_of
-from splicezoo.prediction.settings import DEFAULT_MIN_SCORE, Settings
+from splicezoo.tasks.settings import DEFAULT_MIN_SCORE, Settings
 
 if TYPE_CHECKING:
-    from splicezoo.prediction.predict import Prediction
-    from splicezoo.prediction.sweep import Sweep
+    from splicezoo.scan.sweep import Sweep
+    from splicezoo.tasks.sites import Prediction
 
 _FORMATS = ("gff3", "bed", "sites", "spsc", "hints", "star", "bedgraph", "bigwig")
 
@@ -75,7 +75,7 @@ def command(
     min_score = chosen.min_score or DEFAULT_MIN_SCORE if min_score is None else min_score
     settings, files = Settings(min_score, intron_len, alternatives, candidates == "orf"), chosen.files(output)
     with sweep_of(fasta, model, regions, [*files, *filter(None, [plot])], hardware, annotation) as sweep:
-        from splicezoo.prediction.predict import Prediction
+        from splicezoo.tasks.sites import Prediction
 
         prediction = Prediction(sweep, settings)
         with _plotted(sweep, prediction, plot, annotation, source) if plot else nullcontext():

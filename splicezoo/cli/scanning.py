@@ -13,7 +13,7 @@ from splicezoo.zoo.bundled import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from splicezoo.files import PathLike
-    from splicezoo.prediction.sweep import Sweep
+    from splicezoo.scan.sweep import Sweep
 
 _SUFFIXES = {"bw": "bigwig", "tsv": "sites"}
 

@@ -7,7 +7,7 @@ import click
 from splicezoo.api.settings import Running
 from splicezoo.cli import options
 from splicezoo.cli.scanning import format_for
-from splicezoo.prediction.variants.limits import DEFAULT_DISTANCE, MAX_DISTANCE
+from splicezoo.tasks.variants.limits import DEFAULT_DISTANCE, MAX_DISTANCE
 
 _FORMATS = ("vcf", "tsv")
 
@@ -49,7 +49,7 @@ def command(
     from splicezoo.api.variants import open_variants
     from splicezoo.files import check_outputs, write_text
     from splicezoo.io.variant_effects import VARIANT_FORMATS
-    from splicezoo.prediction.variants.annotating import REASONS
+    from splicezoo.tasks.variants.annotating import REASONS
     from splicezoo.zoo.model import load_model
 
     opened, lines_of = load_model(model), VARIANT_FORMATS[file_format or format_for(output, _FORMATS)]

@@ -4,8 +4,8 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from splicezoo.files import PathLike, write_text
-from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.features import INTRON, FeatureStream
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, INTRON
+from splicezoo.genome.features import FeatureStream
 
 TYPES = {DONOR: "five_prime_cis_splice_site", ACCEPTOR: "three_prime_cis_splice_site", INTRON: "intron"}
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from splicezoo.files import PathLike, is_stdout, write_text
-from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.features import INTRON, FeatureStream, site_offsets
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, INTRON
+from splicezoo.genome.features import FeatureStream, site_offsets
 
 SOURCE = "SZ"
 """A source of our own: M would force the hints, and E would pass them off as RNA-seq."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
-from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.features import INTRON, KIND_NAMES, FeatureRows, site_offsets
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, INTRON
+from splicezoo.genome.features import KIND_NAMES, FeatureRows, site_offsets
 from splicezoo.genome.regions import Regions
 from splicezoo.genome.transcripts import Transcript
 from splicezoo.io.pictures import new_figure

@@ -10,8 +10,7 @@ import pandas as pd
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, TextFile, read_text
 from splicezoo.genome.bases import Bases
-from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.genome.features import INTRON
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, INTRON
 from splicezoo.genome.reference import Reference
 from splicezoo.genome.transcripts import Transcript
 from splicezoo.io import sites

@@ -1,7 +1,8 @@
 """A table of sites, each placed by the number of forward-strand bases before its junction."""
 
 from splicezoo.files import PathLike, write_text
-from splicezoo.genome.features import INTRON, KIND_NAMES, FeatureStream, site_offsets
+from splicezoo.genome.candidates import INTRON
+from splicezoo.genome.features import KIND_NAMES, FeatureStream, site_offsets
 
 HEADER = ("seqid", "offset", "strand", "kind", "probability")
 

@@ -5,8 +5,8 @@ import tempfile
 import numpy as np
 
 from splicezoo.files import PathLike, write_text
-from splicezoo.genome.candidates import DONOR
-from splicezoo.genome.features import INTRON, FeatureStream, site_offsets
+from splicezoo.genome.candidates import DONOR, INTRON
+from splicezoo.genome.features import FeatureStream, site_offsets
 
 MIN_PROBABILITY = 2e-5
 LOWEST, HIGHEST = -5, 13

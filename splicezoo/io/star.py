@@ -1,7 +1,8 @@
 """Introns for STAR's --sjdbFileChrStartEnd: the first and the last base of each, counted from 1."""
 
 from splicezoo.files import PathLike, write_text
-from splicezoo.genome.features import INTRON, FeatureStream
+from splicezoo.genome.candidates import INTRON
+from splicezoo.genome.features import FeatureStream
 
 
 def write(features: FeatureStream, path: PathLike) -> None:

@@ -4,10 +4,10 @@ import numpy as np
 
 from splicezoo.compiled import compiled
 from splicezoo.genome.bases import Flags, Float64s, Positions
-from splicezoo.prediction.decode import Introns
+from splicezoo.tasks.probabilities import RatedIntrons
 
 
-def best_consistent_set(introns: Introns) -> Flags:
+def best_consistent_set(introns: RatedIntrons) -> Flags:
     """Mark the set with the greatest sum of squared probabilities that leaves an exon between neighbours.
 
     Squaring keeps several doubtful introns from displacing one likely intron that spans them.

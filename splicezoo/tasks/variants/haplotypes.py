@@ -11,18 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from splicezoo.genome.bases import Bases, Float64s, N, reverse_complement
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIF_LEAD, motif_starts
+from splicezoo.genome.candidates import ACCEPTOR, CLASS_NAMES, DONOR, MOTIF_LEAD, motif_starts
 from splicezoo.genome.changes import Change
 from splicezoo.genome.genome import Genome
-from splicezoo.prediction.scan import Scanner
+from splicezoo.scan.scanner import CALL_BASES, Scanner
 from splicezoo.zoo.calibration import Calibration
-from splicezoo.zoo.family import Junctions
+from splicezoo.zoo.dense import Junctions
 
 NO_SITE = -50.0
 _INDEL_PHASES = 3
+_MAX_FLANK = 768
+"""What a change does to a dense network's score hardly depends on bases further away."""
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     change: Change
     minus: bool
     first: int
@@ -31,7 +33,7 @@ class Question(NamedTuple):
 
 
 def log_odds_around(
-    genome: Genome, questions: Sequence[Question], scanner: Scanner, calibration: Calibration
+    genome: Genome, queries: Sequence[Query], scanner: Scanner, calibration: Calibration
 ) -> list[Float64s]:
     """For each, an array by sequence, kind and junction, with `NO_SITE` where there is no motif.
 
@@ -39,31 +41,27 @@ def log_odds_around(
     """
     geometry = scanner.scorer.design.geometry
     dense = scanner.scorer.design.dense is not None
-    # Little of a dense network's score comes from the outer half of its context, and none of that changes here.
-    flank = geometry.context // 2 if dense else geometry.context
+    flank = min(geometry.context, _MAX_FLANK) if dense else geometry.context
     by_shape = defaultdict(list)
-    for number, (change, _, first, last) in enumerate(questions):
-        width = ((last - first + 2 * flank) // geometry.grid + 2) * geometry.grid
-        phases = _INDEL_PHASES if change.growth and dense else 1
+    for number, (change, _, first, last) in enumerate(queries):
+        phases = _INDEL_PHASES if change.growth and geometry.grid > 1 else 1
+        width = geometry.round_up(last - first + 2 * flank + 6 + geometry.grid * (phases > 1))
         for phase in range(phases):
-            start = (first - flank) // geometry.grid * geometry.grid + phase * (
-                geometry.grid // phases + 1
-            ) % geometry.grid
+            # The grid counts from the change, so that its effect does not depend on where the contig starts.
+            start = first - flank - 3 - phase * (geometry.grid // phases + 1) % geometry.grid
             by_shape[width].append((number, start, 1 / phases))
     chunks = [
         (width, rows[at : at + size])
         for width, rows in by_shape.items()
-        for size in [max(scanner.chunk // (2 * width), 1) if dense else 256]
+        for size in [max(CALL_BASES // (2 * width), 1) if dense else 256]
         for at in range(0, len(rows), size)
     ]
-    answers = [np.zeros((3 if q.change.growth else 2, 2, q.last - q.first + 1)) for q in questions]
+    answers = [np.zeros((3 if q.change.growth else 2, 2, q.last - q.first + 1)) for q in queries]
     # The genome is read here, as its file serves one thread.
-    laid_out = [
-        [_sequences(genome, questions[n].change, start, width) for n, start, _ in rows] for width, rows in chunks
-    ]
+    laid_out = [[_sequences(genome, queries[n].change, start, width) for n, start, _ in rows] for width, rows in chunks]
 
     def score(chunk: tuple[int, list[tuple[int, int, float]]], sequences: list[list[Bases]]) -> list[Float64s]:
-        return _score([(questions[number], start) for number, start, _ in chunk[1]], sequences, scanner, calibration)
+        return _score([(queries[number], start) for number, start, _ in chunk[1]], sequences, scanner, calibration)
 
     for (_, rows), scored in zip(chunks, scanner.executor.map(score, chunks, laid_out), strict=True):
         for (number, _, weight), values in zip(rows, scored, strict=True):
@@ -85,7 +83,7 @@ def _sequences(genome: Genome, change: Change, start: int, width: int) -> list[B
 
 
 def _score(
-    asked: list[tuple[Question, int]], sequences: list[list[Bases]], scanner: Scanner, calibration: Calibration
+    asked: list[tuple[Query, int]], sequences: list[list[Bases]], scanner: Scanner, calibration: Calibration
 ) -> list[Float64s]:
     width, counts = len(sequences[0][0]), list(map(len, sequences))
     rows = np.stack(
@@ -103,14 +101,14 @@ def _score(
         offsets = column + low + MOTIF_LEAD[kind]
         wanted = (firsts[row] <= offsets) & (offsets <= lasts[row])
         junctions[kind] = Junctions(row[wanted], offsets[wanted])
-    # Neighbouring changes share their reference.
+    # Changes at one place share their reference.
     same = {row.tobytes(): number for number, row in enumerate(rows)}
     distinct, places = np.unique([same[row.tobytes()] for row in rows], return_inverse=True)
     shared = {kind: Junctions(places[row], offsets) for kind, (row, offsets) in junctions.items()}
     logits = scanner.scorer.score_stretches(rows[distinct], shared).logits
     table = np.full((len(rows), 2, (lasts - firsts).max() + 1), NO_SITE)
     for kind, (row, offsets) in junctions.items():
-        table[row, kind - DONOR, offsets - firsts[row]] = calibration.log_odds(kind, logits[kind])
+        table[row, kind - DONOR, offsets - firsts[row]] = calibration.odds[CLASS_NAMES[kind]].log_odds(logits[kind])
     parts = np.split(table, np.cumsum(counts)[:-1])
     return [
         part[..., : q.last - q.first + 1][..., :: -1 if q.minus else 1]

@@ -11,9 +11,9 @@ from splicezoo.genome.candidates import CLASS_NAMES, DONOR
 from splicezoo.genome.changes import Change
 from splicezoo.genome.genome import Genome
 from splicezoo.genome.names import match_names
-from splicezoo.prediction.variants.haplotypes import Question
-from splicezoo.prediction.variants.probabilities import SiteProbabilities
 from splicezoo.progress import Progress
+from splicezoo.tasks.variants.haplotypes import Query
+from splicezoo.tasks.variants.probabilities import SiteProbabilities
 
 COLUMNS = ("seqid", "pos", "distance", "ref", "alt", "probability", "delta", "delta_log_odds")
 _SITE = re.compile(r"(.+?)[:\s]+(\d[\d,]{0,20})(?:[:\s(]*([-+])\)?)?(?:[:\s]+(donor|acceptor|d|a))?", re.IGNORECASE)
@@ -45,15 +45,14 @@ def parse_site(text: str, genome: Genome, progress: Progress) -> tuple[str, int,
 
 def find_site(sites: SiteProbabilities, seqid: str, offset: int, strand: str | None, kind: str | None) -> Site:
     """The likeliest candidate at that junction. If there is none, the error names the likeliest nearby."""
-    questions = [
-        Question(Change(seqid, offset, offset, b""), minus, offset - _NEARBY, offset + _NEARBY)
-        for minus in (False, True)
+    queries = [
+        Query(Change(seqid, offset, offset, b""), minus, offset - _NEARBY, offset + _NEARBY) for minus in (False, True)
     ]
     found = [
-        Site(seqid, question.first + int(column), question.minus, DONOR + int(row), float(answer[0, row, column]))
-        for question, answer in zip(questions, sites.around(questions), strict=True)
+        Site(seqid, query.first + int(column), query.minus, DONOR + int(row), float(answer[0, row, column]))
+        for query, answer in zip(queries, sites.around(queries, weak_sites=True), strict=True)
         for row, column in np.argwhere(answer[0] > _NEVER**1.5)
-        if strand in (None, "+-"[question.minus]) and CLASS_NAMES[DONOR + row].startswith((kind or "").lower())
+        if strand in (None, "+-"[query.minus]) and CLASS_NAMES[DONOR + row].startswith((kind or "").lower())
     ]
     found.sort(key=lambda site: (site.offset != offset, -site.probability))
     if not found or found[0].offset != offset:
@@ -76,7 +75,8 @@ def substitutions(sites: SiteProbabilities, genome: Genome, site: Site, flank: i
         if alt != ref
     ]
     answers = sites.around(
-        [Question(change, site.minus, site.offset - flank - 1, site.offset + flank + 1) for change in changes]
+        [Query(change, site.minus, site.offset - flank - 1, site.offset + flank + 1) for change in changes],
+        weak_sites=True,
     )
     rows: list[tuple[object, ...]] = []
     for change, answer in zip(changes, answers, strict=True):

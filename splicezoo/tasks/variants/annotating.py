@@ -15,10 +15,10 @@ from splicezoo.genome.genome import Genome
 from splicezoo.genome.loci import Loci, Locus
 from splicezoo.genome.names import NameMatcher, no_name_in_common
 from splicezoo.io.vcf import Record
-from splicezoo.prediction.variants.effects import Effect, effect_of, question_for
-from splicezoo.prediction.variants.haplotypes import Question
-from splicezoo.prediction.variants.probabilities import SiteProbabilities
 from splicezoo.progress import Progress
+from splicezoo.tasks.variants.effects import Effect, effect_of, query_for
+from splicezoo.tasks.variants.haplotypes import Query
+from splicezoo.tasks.variants.probabilities import SiteProbabilities
 
 REASONS = {
     "no_alt": "ALT is . or *, or equals REF",
@@ -61,22 +61,20 @@ class Annotator:
         while batch := list(islice(records, size)):
             alleles = [list(self._alleles(record, path)) for record in batch]
             self._check_assembly(path, finished=len(batch) < size)
-            asked = dict.fromkeys(question for some in alleles for _, question in some if question)
+            asked = dict.fromkeys(query for some in alleles for _, query in some if query)
             answers = dict(zip(asked, self._sites.around(list(asked)), strict=True))
             for record, some in zip(batch, alleles, strict=True):
-                outcomes = [
-                    self._answered(one, question, answers[question]) if question else one for one, question in some
-                ]
+                outcomes = [self._answered(one, query, answers[query]) if query else one for one, query in some]
                 self.counts.update(["records", *{one.alt: one.reason or "scored" for one in outcomes}.values()])
                 yield record, outcomes
             self._progress.advance(len(batch))
         self._check_assembly(path, finished=True)
 
-    def _answered(self, outcome: Outcome, question: Question, answer: Float64s) -> Outcome:
+    def _answered(self, outcome: Outcome, query: Query, answer: Float64s) -> Outcome:
         annotated = outcome.locus.sites if outcome.locus and self._mask else None
-        return outcome._replace(effect=effect_of(question, answer, self._distance, annotated))
+        return outcome._replace(effect=effect_of(query, answer, self._distance, annotated))
 
-    def _alleles(self, record: Record, path: PathLike) -> Iterator[tuple[Outcome, Question | None]]:
+    def _alleles(self, record: Record, path: PathLike) -> Iterator[tuple[Outcome, Query | None]]:
         seqid, start, ref = self._names.contig(record.chrom, path, self._progress), record.pos - 1, encode(record.ref)
         problem = None
         if seqid is None:
@@ -97,7 +95,7 @@ class Annotator:
             if change.size > MAX_CHANGE or not loci:
                 yield Outcome(alt, reason="too_long" if loci else "no_gene"), None
             else:
-                yield from ((Outcome(alt, locus), question_for(change, locus.minus, self._distance)) for locus in loci)
+                yield from ((Outcome(alt, locus), query_for(change, locus.minus, self._distance)) for locus in loci)
 
     def _check_assembly(self, path: PathLike, finished: bool) -> None:
         if self._placed >= _ENOUGH_TO_TELL and self._mismatched > self._placed / 2:

@@ -8,7 +8,7 @@ import numpy as np
 from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.changes import Change
-from splicezoo.prediction.variants.haplotypes import Question
+from splicezoo.tasks.variants.haplotypes import Query
 
 _NEGLIGIBLE = 1e-12
 
@@ -21,26 +21,26 @@ class Effect(NamedTuple):
     """The exon base at each junction, counted from 1 on the reference."""
 
 
-def question_for(change: Change, minus: bool, distance: int) -> Question:
+def query_for(change: Change, minus: bool, distance: int) -> Query:
     """An insertion's own junctions take columns after its start, beyond those of the reference."""
-    return Question(change, minus, change.start - distance - 1, change.start + change.size + distance + 1)
+    return Query(change, minus, change.start - distance - 1, change.start + change.size + distance + 1)
 
 
 def effect_of(
-    question: Question, probabilities: Float64s, distance: int, annotated: Mapping[int, Positions] | None
+    query: Query, probabilities: Float64s, distance: int, annotated: Mapping[int, Positions] | None
 ) -> Effect:
     """With `annotated` sites, gains there and losses elsewhere count as zero."""
-    change, offsets = question.change, np.arange(question.first, question.last + 1)
+    change, offsets = query.change, np.arange(query.first, query.last + 1)
     low, high = min(change.start + 1, change.end) - distance, change.end + change.slack + distance
     scores, positions = [], []
     for kind in (ACCEPTOR, DONOR):
         rows = probabilities[:, kind - DONOR]
         changes = (
-            _matched(change, rows, question.first)
+            _matched(change, rows, query.first)
             if change.growth or change.moved
             else (rows[1] - rows[0], rows[0] - rows[1])
         )
-        bases = offsets + ((kind == ACCEPTOR) != question.minus)
+        bases = offsets + ((kind == ACCEPTOR) != query.minus)
         reach = slice(max(low - bases[0], 0), high - bases[0] + 1)
         for values, is_gain in zip(changes, (True, False), strict=True):
             if annotated is not None:

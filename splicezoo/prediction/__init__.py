@@ -1,1 +1,0 @@
-"""From a genome and a model to sites and introns."""

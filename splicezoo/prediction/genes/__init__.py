@@ -1,1 +1,0 @@
-"""Finding protein-coding genes."""

@@ -1,0 +1,1 @@
+"""From sequence to evidence: laying out a genome, and running a network over it."""

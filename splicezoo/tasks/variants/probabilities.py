@@ -1,0 +1,60 @@
+"""The probabilities of the sites around changes. On the reference they are those of `predict`.
+
+Decoding a changed sequence would blame a frameshift on splicing. So only the reference is decoded, and a change
+moves a site's log odds by as much as it moves the network's own.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from splicezoo.genome.bases import Float64s
+from splicezoo.genome.genome import Genome
+from splicezoo.scan.scanner import Scanner
+from splicezoo.tasks.variants.haplotypes import NO_SITE, Query, log_odds_around
+from splicezoo.tasks.variants.reference import PAGE, Page, ReferenceSites
+from splicezoo.zoo.calibration import sigmoid
+from splicezoo.zoo.model import Model
+
+_NEGLIGIBLE = -10.0
+"""Where no site reaches these log odds, with the change or without it, every score rounds to zero without a scan."""
+_CATCHING_UP = 4.0
+
+
+class SiteProbabilities:
+    def __init__(self, genome: Genome, model: Model, scanner: Scanner) -> None:
+        self._genome, self._scanner, self._calibration = genome, scanner, model.card.calibration
+        self._reference = ReferenceSites(genome, model, scanner)
+
+    def around(self, queries: Sequence[Query], weak_sites: bool = False) -> list[Float64s]:
+        """Arranged as by `log_odds_around`. With `weak_sites`, even negligible probabilities are exact."""
+        answers = log_odds_around(self._genome, queries, self._scanner, self._calibration)
+        needs = [
+            self._pages(query) if weak_sites or answer.max() > _NEGLIGIBLE else []
+            for query, answer in zip(queries, answers, strict=True)
+        ]
+        self._reference.load(page for pages in needs for page in pages)
+        for query, answer, pages in zip(queries, answers, needs, strict=True):
+            for page in pages:
+                first = query.first - page.number * PAGE
+                for kind, (offsets, probabilities) in enumerate(self._reference[page]):
+                    near = slice(*np.searchsorted(offsets, [first, first + answer.shape[2]]))
+                    columns = offsets[near] - np.int64(first)
+                    answer[:, kind, columns] = _anchored(answer[:, kind, columns], probabilities[near])
+        return [sigmoid(answer) for answer in answers]
+
+    def _pages(self, query: Query) -> list[Page]:
+        first, last = max(query.first, 0), min(query.last, self._genome.lengths[query.change.seqid])
+        return [Page(query.change.seqid, query.minus, number) for number in range(first // PAGE, last // PAGE + 1)]
+
+
+def _anchored(own: Float64s, reference: np.ndarray) -> Float64s:
+    """Shift the network's log odds, of which the first row is the reference's, to these probabilities.
+
+    The decoder rates a site down when it loses to a neighbour. A change that strengthens it may make it win, so it
+    then climbs faster, until it reaches the network's own odds.
+    """
+    shares = reference.astype(np.float64).clip(1e-20, 1 - 1e-9)
+    scanned, change = np.log(shares / (1 - shares)), own - own[0]
+    shifted = np.maximum(scanned + change, np.minimum(own, scanned + _CATCHING_UP * change))
+    return np.where(own > NO_SITE / 2, shifted, own)
