@@ -4,27 +4,37 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from splicezoo.datasets.windows import Windows
+from splicezoo.decoder.decoding import Decoding
+from splicezoo.decoder.events import find_events
+from splicezoo.decoder.lengths import IntronLengths
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.genome.bases import Bases, N, encode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, MOTIFS
+from splicezoo.scan.evidence import gene_evidence
+from splicezoo.scan.layout import Layout
+from splicezoo.scan.scanner import Scanner
+from splicezoo.training.calibrate import uncalibrated
 from splicezoo.training.fit import Fit, Trainer
 from splicezoo.training.plan import Plan
 from splicezoo.training.trained import Trained
 from splicezoo.training.windows import window_schedule
-from splicezoo.zoo.calibration import Calibration, IntronLengths
+from splicezoo.zoo.calibration import Calibration, Odds
+from splicezoo.zoo.dense import Junctions
 from splicezoo.zoo.engine import Hardware, start_keras
-from splicezoo.zoo.family import TRACKS, Arrays, Family, Junctions
+from splicezoo.zoo.family import Arrays, Family
 from splicezoo.zoo.model import Model
 from splicezoo.zoo.modelfile import read_card
 from splicezoo.zoo.network import unwrapped
 from splicezoo.zoo.registry import discover
-from splicezoo.zoo.scoring import WINDOW_BATCH, Design
+from splicezoo.zoo.scoring import WINDOW_BATCH, Design, Scorer
 
 __all__ = ["CHECKS", "check_family"]
 _DENSE_WINDOW = 140
@@ -63,12 +73,22 @@ class _Subject:
             weight.assign(weight.numpy() + rng.normal(0, 0.02, weight.shape))
         return trainer
 
+    @property
+    def scanning(self) -> Scorer:
+        """The same network, reading whole stretches if its family can."""
+        return replace(self.trainer.scorer, design=replace(self.design, trained_window=None))
+
+    def calibration(self, has_tracks: bool = False) -> Calibration:
+        heads = (self.scanning.design if has_tracks else self.design).geometry.heads
+        odds = dict.fromkeys(heads, Odds(0.05, -2.0))
+        return uncalibrated("none", odds, IntronLengths.learn(np.array([100])), has_tracks)
+
     def outputs(self, bases: Bases) -> Arrays:
         return self.trainer.scorer.run(self.design.encode_windows(bases))
 
 
-def _require(sound: object, problem: str) -> None:
-    if not sound:
+def _require(holds: object, problem: str) -> None:
+    if not holds:
         raise SpliceZooError(problem)
 
 
@@ -108,14 +128,17 @@ def _unknown_bases(subject: _Subject) -> None:
 
 def _output_range(subject: _Subject) -> None:
     outputs, dense = subject.outputs(subject.bases), subject.design.family.dense
-    expected: list[tuple[int, ...]] = [(WINDOW_BATCH, 1)] * 2 if dense else [(WINDOW_BATCH, 3)]
-    if dense and dense.track_step:
-        expected.append((WINDOW_BATCH, subject.design.padded_window // dense.track_step, len(TRACKS)))
+    expected: list[tuple[int, ...]] = [(WINDOW_BATCH, 3)]
+    if dense:
+        length, heads = subject.design.padded_window, len(dense.heads)
+        expected = [(WINDOW_BATCH, length, 1 + heads)] if dense.per_base else [(WINDOW_BATCH, 1)] * heads
+        if dense.track_step:
+            expected.append((WINDOW_BATCH, length // dense.track_step, len(dense.tracks)))
     shapes = [output.shape for output in outputs]
     _require(shapes == expected, f"the network gives {shapes}, not {expected}")
-    for shares in outputs[2 if dense else 0 :]:
-        sound = (shares >= 0).all() and np.allclose(shares.sum(axis=-1), 1, atol=1e-3)
-        _require(sound, "the classes must be probabilities that sum to 1; end with a softmax")
+    for shares in (output for output in outputs if output.shape[-1] > 1):
+        valid = (shares >= 0).all() and np.allclose(shares.sum(axis=-1), 1, atol=1e-3)
+        _require(valid, "the classes must be probabilities that sum to 1; end with a softmax")
 
 
 def _batch_order(subject: _Subject) -> None:
@@ -129,15 +152,48 @@ def _batch_order(subject: _Subject) -> None:
 def _context(subject: _Subject) -> None:
     if not (dense := subject.design.family.dense):
         return
-    reach = dense.context + dense.grid
+    reach = dense.round_up(dense.context) + dense.grid
     rows = np.random.default_rng(0).integers(4, size=(2, 4 * reach), dtype=np.uint8)
     rows[1, reach : 3 * reach] = rows[0, reach : 3 * reach]
     middle = Junctions(np.arange(2), np.full(2, 2 * reach))
-    for logits in subject.trainer.scorer.run(subject.design.encode_stretches(rows, middle, middle))[:2]:
+    for logits in subject.scanning.score_stretches(rows, dict.fromkeys(dense.kinds, middle)).logits.values():
         _require(
             np.allclose(logits[0], logits[1], atol=1e-3),
             f"a score depends on bases more than its context of {dense.context} away",
         )
+
+
+def _reading_frames(subject: _Subject) -> None:
+    """Moving a stretch by one grid turns its frames unless 3 divides the grid, so the tracks must notice the move."""
+    dense = subject.design.family.dense
+    if not dense or not dense.track_step or dense.grid % 3 == 0:
+        return
+    reach = dense.round_up(dense.context) + 2 * dense.grid
+    bases = np.random.default_rng(0).integers(4, size=2 * reach + dense.grid, dtype=np.uint8)
+    tracks = subject.scanning.score_stretches(np.stack([bases[: -dense.grid], bases[dense.grid :]]), {}).tracks
+    assert tracks is not None
+    _require(
+        not np.allclose(
+            tracks[0, reach // dense.track_step], tracks[1, (reach - dense.grid) // dense.track_step], 1e-5, 0
+        ),
+        f"frames count from the start of a stretch, which a grid of {dense.grid} hides from the network; "
+        "use a multiple of 3, or let the encoder give each base's position modulo 3",
+    )
+
+
+def _finding_genes(subject: _Subject) -> None:
+    """Genes are favoured, so that the decoder finds some even in the scores of an untrained network."""
+    design, bases = subject.scanning.design, np.random.default_rng(0).integers(4, size=5_001, dtype=np.uint8)
+    bases[2_000:2_906] = encode("ATG" + "GCC" * 300 + "TAA")
+    with ThreadPoolExecutor(1) as pool:
+        scan = Scanner(subject.scanning, MOTIFS, pool).scan(Layout.of_sequences([bases[:1_000], bases]))
+    calibration = subject.calibration(has_tracks=scan.tracks is not None)
+    events = find_events(gene_evidence(scan, calibration, design.code))
+    genes = list(Decoding(events, calibration.gene_decoder.with_weights(gene=10), calibration.intron_lengths).genes())
+    _require(genes, "the decoder finds no gene in its scores, even when genes are favoured")
+    for gene in genes:
+        coding = np.concatenate([scan.layout.bases[start:end] for start, end in gene.exons])[gene.phase :]
+        _require("*" not in design.code.translate(coding)[:-1], "a gene that it finds has a stop codon in its frame")
 
 
 def _training_step(subject: _Subject) -> None:
@@ -153,10 +209,9 @@ def _training_step(subject: _Subject) -> None:
 def _save_and_load(subject: _Subject) -> None:
     import keras
 
-    calibration = Calibration("none", [1, 1], [0, 0], IntronLengths.learn(np.array([100])))
     record = Plan(subject.design).record([], Fit([{"loss": 0.0}], 0))
     with tempfile.TemporaryDirectory() as folder:
-        Trained(subject.trainer, list(MOTIFS), calibration, record, {}).save(path := Path(folder, "model.h5"))
+        Trained(subject.trainer, list(MOTIFS), subject.calibration(), record, {}).save(path := Path(folder, "model.h5"))
         Model("", path, read_card(path), subject.design).network()
         try:
             reloaded = keras.models.load_model(path, compile=False)
@@ -175,6 +230,8 @@ CHECKS: dict[str, Callable[[_Subject], None]] = {
     "output range": _output_range,
     "batch order": _batch_order,
     "context": _context,
+    "reading frames": _reading_frames,
+    "finding genes": _finding_genes,
     "training step": _training_step,
     "save and load": _save_and_load,
 }

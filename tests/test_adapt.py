@@ -4,18 +4,12 @@ import pytest
 
 import splicezoo as api
 from splicezoo.datasets import example
-from splicezoo.datasets.labels import LabelledGenome
 from splicezoo.genome.bases import decode
-from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.introns import Intron
-from splicezoo.genome.orfs import STOP_CODONS, codon_starts
-from splicezoo.genome.regions import Region
 from splicezoo.io.fasta import open_genome
 from splicezoo.training.adaptation import rounds
 from splicezoo.training.adaptation.sample import Sampler
 from splicezoo.training.adaptation.signals import Signals
-from splicezoo.training.stretch_noise import shift_gc_content, shorten_introns
-from splicezoo.zoo.family import FRAME0
 
 
 def weights(path):
@@ -67,13 +61,13 @@ def test_a_window_model_is_refused(splicezoo, cnn_model, tmp_path):
 def test_samples_avoid_what_is_excluded_or_held_out_and_place_junctions(stranger):
     genome, introns = stranger
     with open_genome(genome) as sequences:
-        sampler = Sampler(sequences, {"a": np.array([[0, 300_000]])}, [Intron("a", *one) for one in introns], 96, 0)
+        sampler = Sampler(sequences, {"a": np.array([[0, 300_000]])}, [Intron("a", *one) for one in introns], 0)
         sample = sampler.training()
     covered = np.zeros(len(genome["a"]), int)
     for _, start, end in sample.blocks + sampler.held_out.blocks:
         covered[start:end] += 1
     assert (covered == np.repeat([0, 1], [300_000, 700_000])).all()
-    assert {decode(sample.pack.bases[donor : donor + 6]) for donor in sample.trusted[:, 0]} == {"GTTTCA"}
+    assert {decode(sample.layout.bases[donor : donor + 6]) for donor in sample.trusted[:, 0]} == {"GTTTCA"}
 
 
 def test_drift_is_not_taken_for_gain():
@@ -81,23 +75,3 @@ def test_drift_is_not_taken_for_gain():
     assert not start._replace(open_frames=10_400, introns=920).beats(start, first=True)
     assert not start._replace(introns=2000, agreement=0.5).beats(start, first=False)
     assert start._replace(open_frames=10_400, introns=1100).beats(start, first=True)
-
-
-@pytest.mark.parametrize("disguise", [shift_gc_content, shorten_introns])
-def test_a_disguised_stretch_keeps_its_labels_true(fly, disguise):
-    def coding_stops(stretch):
-        stops = np.flatnonzero(codon_starts(stretch.bases, STOP_CODONS))
-        return ((stretch.states_at(stops) & stretch.states_at(stops + 2)) >> FRAME0 == 1 << stops % 3).sum()
-
-    def motifs(stretch):
-        return [
-            decode(stretch.bases[at - lead : at - lead + 2])
-            for kind, lead in ((DONOR, 0), (ACCEPTOR, 2))
-            for at in stretch.sites[kind]
-        ]
-
-    rng = np.random.default_rng(0)
-    for stretch in LabelledGenome(fly).stretches([Region(next(iter(fly.contigs)), 400_000, 600_000)]) * 3:
-        changed = disguise(stretch, rng)
-        assert decode(changed.bases) != decode(stretch.bases)
-        assert motifs(changed) == motifs(stretch) and coding_stops(changed) == coding_stops(stretch)

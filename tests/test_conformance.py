@@ -64,5 +64,5 @@ def test_a_heavy_import_fails(write, monkeypatch, tmp_path):
 
 
 def test_the_command_lists_every_check(splicezoo):
-    assert splicezoo("check-plugin", "linear").stdout.count("ok    linear: ") == 8
+    assert splicezoo("check-plugin", "linear").stdout.count("ok    linear: ") == 10
     assert "did you mean linear?" in splicezoo("check-plugin", "liner", status=1).stderr

@@ -13,7 +13,7 @@ from splicezoo.genome.bases import decode
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE
 from splicezoo.genome.orfs import STOP_CODONS, codon_starts, find_orfs
 from splicezoo.genome.regions import Region
-from splicezoo.zoo.family import FRAME0
+from splicezoo.genome.tracks import FRAME_SHIFT
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_excluded_regions_are_in_no_block(fly):
 def test_labelled_frames_are_open_on_both_strands_wherever_a_stretch_is_cut(fly, start):
     for stretch in LabelledGenome(fly).stretches([Region(next(iter(fly.contigs)), start, 999_000 - start)]):
         stops = np.flatnonzero(codon_starts(stretch.bases, STOP_CODONS))
-        frames = (stretch.states_at(stops) & stretch.states_at(stops + 2)) >> FRAME0
+        frames = (stretch.labels()[stops] & stretch.labels()[stops + 2]) >> FRAME_SHIFT & 0b111
         assert (frames == 1 << stops % 3).sum() < 10 < 1000 < np.count_nonzero(frames)
 
 

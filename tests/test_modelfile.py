@@ -12,8 +12,8 @@ from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source, ancestry
 from splicezoo.zoo.bundled import BUNDLED, bundled_models
+from splicezoo.zoo.dense import Junctions
 from splicezoo.zoo.engine import Hardware
-from splicezoo.zoo.family import Junctions
 from splicezoo.zoo.model import load_model
 from splicezoo.zoo.network import keras_scorer
 from splicezoo.zoo.registry import discover

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from splicezoo.datasets.window_files import read_window_files
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import read_text
-from splicezoo.genome.features import FEATURE, INTRON, Features
+from splicezoo.genome.candidates import INTRON
+from splicezoo.genome.features import FEATURE, Features
 from splicezoo.genome.genes import Gene
 from splicezoo.io.annotated import read_annotated_genome
 from splicezoo.io.annotation import read_annotation

@@ -15,7 +15,7 @@ from splicezoo.datasets.window_files import read_window_files
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import decode
 from splicezoo.genome.candidates import ACCEPTOR, CLASS_NAMES, DONOR, centred_on_candidate
-from splicezoo.training.window_noise import augmented
+from splicezoo.training.window_augmentation import augmented
 from splicezoo.zoo.family import Training
 
 TABLES = {

@@ -49,6 +49,7 @@ def split_off_validation(genome: AnnotatedGenome, excluded: Regions, inherited: 
     instead: any others would be sequence that it has seen.
     """
     inherited, lengths, nothing = inherited or {}, genome.lengths, as_intervals([])
+    excluded = with_unannotated(genome, excluded)
     fresh = excluded | {name: as_intervals([(0, lengths[name])]) for name in inherited}
     blocks = cut_between_genes(genome, fresh, max(_SPLIT_BLOCKS, sum(lengths.values()) // _MAX_BLOCK))
     every = max(round(1 / VALIDATION_SHARE), round(total_bases(blocks) / MAX_VALIDATION_BASES))
@@ -69,6 +70,12 @@ def split_off_validation(genome: AnnotatedGenome, excluded: Regions, inherited: 
             f"and each needs at least {_MIN_INTRONS}"
         )
     return split
+
+
+def with_unannotated(genome: AnnotatedGenome, excluded: Regions) -> Regions:
+    """Also exclude the contigs that have no annotation at all, whose sites would otherwise all count as false."""
+    bare = [name for name, transcripts in genome.transcripts.items() if not transcripts and len(genome.contigs[name])]
+    return excluded | {name: as_intervals([(0, len(genome.contigs[name]))]) for name in bare}
 
 
 def total_bases(blocks: Iterable[Region]) -> int:

@@ -107,7 +107,7 @@ class Dataset:
             self.unit_folds,
         ]
         for stretch in self.genome.stretches(self.blocks or []) if self.genome else ():
-            arrays += [stretch.bases, stretch.introns, stretch.run_starts, stretch.run_states]
+            arrays += [stretch.bases, stretch.introns, *stretch.basic_runs()]
         digest = hashlib.sha256()
         for array in arrays:
             digest.update(array.tobytes())

@@ -52,7 +52,7 @@ def draw_windows(
     stretches: Sequence[Labelled], width: int, decoys_per_site: float, rng: np.random.Generator
 ) -> Windows:
     """Every annotated site that has a scanned motif, and a random draw of the other junctions that have one."""
-    sites = sum(len(offsets) for stretch in stretches for offsets in stretch.sites.values())
+    sites = sum(len(offsets) for stretch in stretches for offsets in stretch.splice_sites())
     candidates = sum(len(find_candidates(s.bases, kind)) for s in stretches for kind in (DONOR, ACCEPTOR))
     rate = min(decoys_per_site * sites / max(candidates, 1), 1)
     parts: list[tuple[NDArray[Any], ...]] = []
@@ -61,7 +61,7 @@ def draw_windows(
         found = {kind: find_candidates(stretch.bases, kind) for kind in (DONOR, ACCEPTOR)}
         for offsets in found.values():
             classes[offsets[rng.random(len(offsets)) < rate]] = NONE
-        classes[np.concatenate([stretch.unsure, *stretch.sites.values()])] = -1
+        classes[np.concatenate([stretch.unsure[DONOR], *stretch.splice_sites()])] = -1
         for kind, offsets in found.items():
             classes[np.intersect1d(stretch.sites[kind], offsets, assume_unique=True)] = kind
         offsets = np.flatnonzero(classes >= 0)

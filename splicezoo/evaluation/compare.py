@@ -13,7 +13,7 @@ from splicezoo.evaluation.joined import JoinedGenome
 from splicezoo.files import PathLike
 from splicezoo.genome.annotated import AnnotatedGenome
 from splicezoo.genome.bases import Flags
-from splicezoo.genome.features import INTRON
+from splicezoo.genome.candidates import INTRON
 from splicezoo.genome.intervals import contain
 from splicezoo.genome.names import match_names
 from splicezoo.genome.regions import Regions, all_but

@@ -14,10 +14,19 @@ from splicezoo.datasets.dataset import Dataset, Fold
 from splicezoo.datasets.labels import Labelled
 from splicezoo.datasets.windows import Windows
 from splicezoo.genome.bases import C, Flags, Float64s, Floats, G, N
-from splicezoo.genome.candidates import ACCEPTOR, CLASS_NAMES, DONOR, MOTIF_LEAD, MOTIFS, NONE, centred_on_candidate
+from splicezoo.genome.candidates import (
+    ACCEPTOR,
+    CLASS_NAMES,
+    DONOR,
+    MOTIF_LEAD,
+    MOTIFS,
+    NONE,
+    SPLICE_KINDS,
+    centred_on_candidate,
+)
 from splicezoo.metrics import classification, confusion, precision_curve
-from splicezoo.prediction.pack import Pack
-from splicezoo.prediction.scan import Scan, Scanner
+from splicezoo.scan.layout import Layout
+from splicezoo.scan.scanner import Scan, Scanner
 from splicezoo.training.logistic import fit_logistic
 from splicezoo.zoo.scoring import Scorer, class_probabilities
 
@@ -39,9 +48,9 @@ def measure(scorer: Scorer, dataset: Dataset, fold: Fold) -> Measured:
     started = time.perf_counter()
     if dataset.genome:
         stretches = _stretches(dataset, fold.test)
-        sample, share = _sample(stretches, scorer.design.geometry.grid)
+        sample, share = _sample(stretches)
         scan = _scan(scorer, stretches, None if scorer.design.dense else sample)
-        speed = sum(len(found.logits) for found in scan.candidates.values()) / (time.perf_counter() - started)
+        speed = sum(scan.scored[kind] for kind in SPLICE_KINDS) / (time.perf_counter() - started)
     if scorer.design.dense:
         probabilities = _dense_probabilities(scorer, dataset, fold, scan, test)
     else:
@@ -85,30 +94,31 @@ def _stretches(dataset: Dataset, units: Flags) -> list[Labelled]:
 
 
 def _scan(scorer: Scorer, stretches: list[Labelled], allowed: Flags | None = None) -> Scan:
-    pack = Pack.of([stretch.bases for stretch in stretches], scorer.design.geometry.grid)
+    layout = Layout.of_sequences([stretch.bases for stretch in stretches])
     with ThreadPoolExecutor(1) as pool:
-        return Scanner(scorer, MOTIFS, pool).scan(pack, allowed)
+        return Scanner(scorer, MOTIFS, pool).scan(layout, allowed=allowed)
 
 
-def _sample(stretches: list[Labelled], grid: int) -> tuple[Flags, float]:
-    """The bases of their pack at which a scored dinucleotide may start, the same for every family, and their share."""
-    sites = sum(len(offsets) for stretch in stretches for offsets in stretch.sites.values())
+def _sample(stretches: list[Labelled]) -> tuple[Flags, float]:
+    """Where in their layout a scored dinucleotide may start, the same for every family, and the share of bases."""
+    sites = sum(len(offsets) for stretch in stretches for offsets in stretch.splice_sites())
     share = min(MAX_BASES_PER_SITE * sites / sum(len(stretch.bases) for stretch in stretches), 1)
     rng = np.random.default_rng(0)
     marks = [(rng.random(len(stretch.bases), np.float32) < share).view(np.uint8) for stretch in stretches]
     for stretch, marked in zip(stretches, marks, strict=True):
-        for kind, offsets in stretch.sites.items():
+        for kind, offsets in zip(SPLICE_KINDS, stretch.splice_sites(), strict=True):
             marked[(offsets - MOTIF_LEAD[kind]).clip(0, len(marked) - 1)] = 1
-    return Pack.of(marks, grid).bases == 1, share
+    return Layout.of_sequences(marks).bases == 1, share
 
 
 def _ranked(
     scan: Scan, stretches: list[Labelled], sample: Flags, share: float
 ) -> Iterator[tuple[int, tuple[Flags, Floats, Float64s]]]:
     """For each kind: the sampled candidates' truth, scores and weights."""
-    for kind, (positions, logits) in scan.candidates.items():
+    for kind in SPLICE_KINDS:
+        positions, logits = scan.candidates[kind]
         sites = np.concatenate(
-            [stretch.sites[kind] + at for stretch, at in zip(stretches, scan.pack.starts, strict=True)]
+            [stretch.sites[kind] + at for stretch, at in zip(stretches, scan.layout.starts, strict=True)]
         )
         kept = sample[positions - MOTIF_LEAD[kind]]
         true = np.isin(positions[kept], sites)
@@ -123,7 +133,7 @@ def _dense_probabilities(scorer: Scorer, dataset: Dataset, fold: Fold, scan: Sca
     for kind in (DONOR, ACCEPTOR):
         rows = centred_on_candidate(validation.bases, kind)
         features, labels = [known[kind][rows].astype(np.float64)], validation.labels[rows] == kind
-        slope, intercept = fit_logistic(features, labels, np.ones(len(labels)), prior=[1.0, 0.0]).weights
+        slope, intercept = fit_logistic(features, labels, np.ones(len(labels)), prior=[1.0, 0.0])
         logits[kind] = logits[kind] * slope + intercept
     return class_probabilities(test.bases, logits)
 
@@ -131,9 +141,10 @@ def _dense_probabilities(scorer: Scorer, dataset: Dataset, fold: Fold, scan: Sca
 def _logits_at(scan: Scan, windows: Windows, units: Flags) -> dict[int, Floats]:
     """Read off the junctions of the windows from a scan of their units."""
     blocks, strands = np.divmod(windows.sources, 2)
-    positions = scan.pack.starts[2 * np.searchsorted(np.flatnonzero(units), blocks) + strands] + windows.offsets
+    positions = scan.layout.starts[2 * np.searchsorted(np.flatnonzero(units), blocks) + strands] + windows.offsets
     # A junction without this kind's motif reads its neighbour's logit, which `class_probabilities` ignores.
     return {
         kind: found.logits.take(np.searchsorted(found.positions, positions), mode="clip")
         for kind, found in scan.candidates.items()
+        if kind in SPLICE_KINDS
     }

@@ -1,64 +1,62 @@
 """Fitting a calibration on held-out sequence."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
 
-from splicezoo.datasets.labels import Labelled
-from splicezoo.genome.bases import Flags, Float64s, Positions
-from splicezoo.genome.candidates import ACCEPTOR, DONOR
-from splicezoo.prediction.lattice import Lattice
-from splicezoo.prediction.pack import Pack
-from splicezoo.prediction.scan import Scan, Scanner
-from splicezoo.training.logistic import WEAK_PULL, Logistic, fit_logistic
-from splicezoo.zoo.calibration import Calibration, IntronLengths, ParseWeights, intron_features, site_features
+from splicezoo.decoder.decoding import Decoding
+from splicezoo.decoder.events import find_events
+from splicezoo.decoder.lengths import IntronLengths
+from splicezoo.decoder.parameters import Parameters
+from splicezoo.genome.bases import Flags, Float64s
+from splicezoo.genome.candidates import ACCEPTOR, DONOR, SITE_KINDS, SPLICE_KINDS, START
+from splicezoo.scan.evidence import OPEN_FRAME_STEP, gene_evidence, site_evidence
+from splicezoo.scan.start_codons import start_features
+from splicezoo.tasks.genes import gene_features, reportable
+from splicezoo.tasks.probabilities import neighbours
+from splicezoo.training.fit_decoder import exon_rewards, fit_decoder, intron_rewards
+from splicezoo.training.held_out import HeldOut
+from splicezoo.training.logistic import WEAK_PULL, fit_logistic
+from splicezoo.zoo.calibration import Calibration, Odds, intron_features, site_features
 
 _MIN_SLOPE = 0.05
 _PARENT_PULL = 15.0
-_SEARCH_BUDGET = 90
+_MIN_GENES = 10
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    """A scan of sequence that was not trained on, with the truth in the coordinates of its pack."""
-
-    scan: Scan
-    sites: dict[int, Positions]
-    introns: Positions
-    weight: float
-
-    @classmethod
-    def scanned(cls, scanner: Scanner, sequences: Sequence[Labelled], weight: float = 1.0) -> "HeldOut":
-        pack = Pack.of([sequence.bases for sequence in sequences], scanner.scorer.design.geometry.grid)
-        placed = list(zip(sequences, pack.starts, strict=True))
-        sites = {kind: np.concatenate([s.sites[kind] + at for s, at in placed]) for kind in (DONOR, ACCEPTOR)}
-        return cls(scanner.scan(pack), sites, np.concatenate([s.introns + at for s, at in placed]), weight)
-
-    def are_sites(self, kind: int) -> Flags:
-        return np.isin(self.scan.candidates[kind].positions, self.sites[kind], kind="table")
-
-    def are_introns(self, donors: Positions, acceptors: Positions) -> Flags:
-        return np.isin(donors << 32 | acceptors, self.introns[:, 0] << 32 | self.introns[:, 1])
+def uncalibrated(method: str, odds: Mapping[str, Odds], lengths: IntronLengths, has_tracks: bool) -> Calibration:
+    """Where fitting starts for a model without a parent."""
+    if has_tracks:
+        return Calibration(method, odds, lengths)
+    usual = Parameters().with_weights(donor=1, acceptor=1, start=1, intron_length=1, noncoding_intron=0)
+    genes = usual.with_weights(coding_intron=1.5, gene=-8, cut_gene=-8, coding_track=1 / OPEN_FRAME_STEP)
+    return Calibration(method, odds, lengths, usual, genes)
 
 
 def calibrate(held_out: Sequence[HeldOut], lengths: IntronLengths, parent: Calibration | None = None) -> Calibration:
-    """Fit the network's odds, then the decoder's weights, then what the two together say of sites and introns.
+    """Fit the network's odds, then the decoder, then what the two together say of sites, introns and genes.
 
-    A tuned model's weights are held near its parent's, which a few dozen validation introns could not better.
+    A tuned model starts from its parent's values and is held near them, as a few dozen introns could not better them.
     """
-    slopes, intercepts = zip(*(_fit_odds(held_out, kind) for kind in (DONOR, ACCEPTOR)), strict=True)
-    calibration = Calibration("fitted on held-out sequence", list(slopes), list(intercepts), lengths)
-    pull = _PARENT_PULL if parent else WEAK_PULL
+    method, scan = "fitted on held-out sequence", held_out[0].scan
+    with_genes = [part for part in held_out if len(part.genes) >= _MIN_GENES]
+    odds = {head: _fit_odds(held_out, kind) for head, kind in SITE_KINDS.items() if kind in SPLICE_KINDS}
+    for head in SITE_KINDS.keys() - odds.keys():
+        if SITE_KINDS[head] in scan.candidates:
+            unfitted = parent.odds[head] if parent else Odds()
+            odds[head] = _fit_odds(with_genes, SITE_KINDS[head]) if with_genes else unfitted
+    odds = {head: odds[head] for head in SITE_KINDS if head in odds}
     if parent:
-        calibration = replace(calibration, site_weights=parent.site_weights, intron_weights=parent.intron_weights)
-    lattices = [Lattice(part.scan, calibration) for part in held_out]
-    calibration = _fit_sites(held_out, lattices, calibration, pull)
-    return replace(calibration, intron_weights=_fit_introns(held_out, lattices, calibration, pull))
+        calibration = replace(parent, method=method, odds=odds, intron_lengths=lengths)
+    else:
+        calibration = uncalibrated(method, odds, lengths, scan.tracks is not None)
+    pull = _PARENT_PULL if parent else WEAK_PULL
+    calibration = _fit_sites(held_out, calibration, pull)
+    return _fit_genes(with_genes, calibration, pull) if with_genes else calibration
 
 
-def _fit_odds(held_out: Sequence[HeldOut], kind: int) -> tuple[float, float]:
+def _fit_odds(held_out: Sequence[HeldOut], kind: int) -> Odds:
     """Platt scaling, with the millions of decoys pooled in narrow bins."""
     logits, labels, weights = [], [], []
     for part in held_out:
@@ -68,58 +66,54 @@ def _fit_odds(held_out: Sequence[HeldOut], kind: int) -> tuple[float, float]:
         labels.append(values % 2 == 1)
         weights.append(counts * part.weight)
     x, y, w = map(np.concatenate, (logits, labels, weights))
-    slope, intercept = fit_logistic([x], y, w, prior=[1.0, 0.0]).weights
+    slope, intercept = fit_logistic([x], y, w, prior=[1.0, 0.0])
     if slope < _MIN_SLOPE:  # a network that has learned nothing
-        return _MIN_SLOPE, float(np.log((w @ y + 1) / (w @ np.exp(_MIN_SLOPE * x))))
-    return slope, intercept
+        return Odds(_MIN_SLOPE, float(np.log((w @ y + 1) / (w @ np.exp(_MIN_SLOPE * x)))))
+    return Odds(slope, intercept)
 
 
-def _fit_sites(
-    held_out: Sequence[HeldOut], lattices: list[Lattice], calibration: Calibration, pull: float
-) -> Calibration:
-    pairs = list(zip(held_out, lattices, strict=True))
-    slots = [np.concatenate(list(lattice.slots.values())) for lattice in lattices]
-    labels = np.concatenate(
-        [part.are_sites(kind)[lattice.chosen[kind]] for part, lattice in pairs for kind in lattice.slots]
-    )
-    weights = np.repeat([part.weight for part in held_out], [len(at) for at in slots])
-
-    fits: list[Logistic] = []
-
-    def with_parse(steps: Float64s) -> Calibration:
-        return replace(calibration, parse=ParseWeights().moved(steps))
-
-    def blend(trial: Calibration) -> Logistic:
-        features = []
-        for lattice, at in zip(lattices, slots, strict=True):
-            used = lattice.parse(trial).events
-            features.append(site_features(lattice.log_odds[at], used[at], lattice.neighbours(used)[:, at]))
-        x = list(np.concatenate(features, axis=1))
-        fits.append(
-            fit_logistic(x, labels, weights, calibration.site_weights, pull, fits[-1].weights if fits else None)
-        )
-        return fits[-1]
-
-    search = minimize(
-        lambda steps: blend(with_parse(steps)).loss + steps @ steps,
-        np.zeros(len(ParseWeights())),
-        method="COBYQA",
-        bounds=[(-2.3, 4)] * len(ParseWeights()),  # the weights of sites and lengths stay positive
-        options={"maxfev": _SEARCH_BUDGET, "final_tr_radius": 0.05},
-    )
-    best = with_parse(search.x)
-    return replace(best, site_weights=blend(best).weights)
+def _fit_sites(held_out: Sequence[HeldOut], calibration: Calibration, pull: float) -> Calibration:
+    parts = [(part, find_events(site_evidence(part.scan, calibration, part.code))) for part in held_out]
+    decoder = fit_decoder(parts, calibration.site_decoder, calibration.intron_lengths, intron_rewards)
+    sites, introns = [], []
+    for part, events in parts:
+        decoding = Decoding(events, decoder, calibration.intron_lengths)
+        facts = events.log_odds, decoding.site_posteriors, neighbours(decoding)
+        for kind in (DONOR, ACCEPTOR):
+            own = events.kinds == kind
+            features = site_features(*(values[..., own] for values in facts))
+            sites.append((part, features, part.are_sites(kind, events.positions[own])))
+        introns.append((part, events.positions, facts, decoding.introns()))
+    calibration = replace(calibration, site_decoder=decoder, site_model=_fitted(calibration.site_model, sites, pull))
+    examples = []
+    for part, positions, facts, (donors, acceptors, posteriors) in introns:
+        rated = calibration.site_probabilities(*facts)
+        features = intron_features(posteriors, rated[donors], rated[acceptors])
+        examples.append((part, features, part.are_introns(positions[donors], positions[acceptors])))
+    return replace(calibration, intron_model=_fitted(calibration.intron_model, examples, pull))
 
 
-def _fit_introns(
-    held_out: Sequence[HeldOut], lattices: list[Lattice], calibration: Calibration, pull: float
-) -> list[float]:
-    features, labels, weights = [], [], []
-    for part, lattice in zip(held_out, lattices, strict=True):
-        used, donors, acceptors, shares = lattice.parse(calibration)
-        sites = calibration.site_probabilities(lattice.log_odds, used, lattice.neighbours(used))
-        features.append(intron_features(shares, sites[donors], sites[acceptors]))
-        labels.append(part.are_introns(lattice.events.positions[donors], lattice.events.positions[acceptors]))
-        weights.append(np.full(len(shares), part.weight))
-    x = list(np.concatenate(features, axis=1))
-    return fit_logistic(x, np.concatenate(labels), np.concatenate(weights), calibration.intron_weights, pull).weights
+def _fit_genes(held_out: Sequence[HeldOut], calibration: Calibration, pull: float) -> Calibration:
+    if "start" not in calibration.odds:
+        examples = []
+        for part in held_out:
+            starts = (evidence := gene_evidence(part.scan, calibration, part.code)).sites[START].positions
+            examples.append((part, list(start_features(evidence, starts)), part.are_sites(START, starts)))
+        calibration = replace(calibration, start_model=_fitted(calibration.start_model, examples, WEAK_PULL))
+    parts = [(part, find_events(gene_evidence(part.scan, calibration, part.code))) for part in held_out]
+    decoder = fit_decoder(parts, calibration.gene_decoder, calibration.intron_lengths, exon_rewards)
+    examples = []
+    for part, events in parts:
+        genes = reportable(Decoding(events, decoder, calibration.intron_lengths), part.scan.tracks is not None)
+        genes, true = [g for g in genes if g.has_start and g.has_stop], {g.exons.tobytes() for g in part.genes}
+        examples.append((part, gene_features(genes), np.array([g.exons.tobytes() in true for g in genes], np.bool_)))
+    return replace(calibration, gene_decoder=decoder, gene_model=_fitted(calibration.gene_model, examples, pull))
+
+
+def _fitted(
+    prior: Mapping[str, float], examples: Iterable[tuple[HeldOut, list[Float64s], Flags]], pull: float
+) -> dict[str, float]:
+    parts, features, labels = zip(*examples, strict=True)
+    weights = np.repeat([part.weight for part in parts], list(map(len, labels)))
+    x = list(np.concatenate(features, axis=1, dtype=np.float64))
+    return dict(zip(prior, fit_logistic(x, np.concatenate(labels), weights, list(prior.values()), pull), strict=True))

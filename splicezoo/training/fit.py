@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
+from splicezoo.training.checkpoint import Checkpoint
 from splicezoo.training.step import Batch, compile_step, runnable
 from splicezoo.zoo.family import KerasModel
 from splicezoo.zoo.network import build_network, keras_scorer
@@ -38,6 +40,18 @@ class Fit(NamedTuple):
         return len(self.history) - 1
 
 
+@dataclass
+class _Run:
+    """How far a run has come. The learning rate falls over the last `decay` steps before `end`."""
+
+    step: int
+    end: int
+    decay: float
+    history: list[Measures]
+    best_epoch: int
+    random: dict[str, Any]
+
+
 class Trainer:
     """A compiled network that can be trained afresh many times, since compiling costs more than a small fold."""
 
@@ -61,7 +75,7 @@ class Trainer:
         schedule: Schedule,
         seed: int,
         progress: Progress = SILENT,
-        on_epoch: Callable[[KerasModel, int, float], None] | None = None,
+        checkpoint: Checkpoint | None = None,
         keep_last: bool = False,
     ) -> Fit:
         """Train, and keep the weights with the lowest held-out loss, even if those are the starting ones.
@@ -71,27 +85,35 @@ class Trainer:
         """
         training = self.design.family.training
         rng, plain = np.random.default_rng(seed), training.patience is None
-        step, end = 0, training.epochs * schedule.steps
-        warm_up, decay = min(_WARM_UP_STEPS, end / 20), _DECAY_SHARE * end
-        history, best_epoch, best_weights = [self._check(schedule)], 0, self.network.get_weights()
-        progress.start("Training", end)
-        while step < end:
+        steps, best_weights = training.epochs * schedule.steps, self.network.get_weights()
+        warm_up, variables = min(_WARM_UP_STEPS, steps / 20), [*self.network.variables, *self._optimizer.variables]
+        if stored := checkpoint and checkpoint.load():
+            run, best_weights = _Run(**stored[0]), stored[1][len(variables) :]
+            rng.bit_generator.state = run.random
+            for variable, values in zip(variables, stored[1], strict=False):
+                variable.assign(values)
+            progress.note(f"Resuming after epoch {len(run.history) - 1}")
+        else:
+            run = _Run(0, steps, _DECAY_SHARE * steps, [self._check(schedule)], 0, {})
+        progress.start("Training", run.end - run.step)
+        while run.step < run.end:
             for batch in schedule.epoch(rng):
-                level = 1 if plain else min(1, (step + 1) / warm_up, (end - step) / decay)
+                level = 1 if plain else min(1, (run.step + 1) / warm_up, (run.end - run.step) / run.decay)
                 self._step(batch, training.learning_rate * level)
-                step += 1
+                run.step += 1
                 progress.advance()
-            epoch = len(history)
-            history.append(self._check(schedule))
-            if plain or keep_last or history[epoch]["loss"] < history[best_epoch]["loss"]:
-                best_epoch, best_weights = epoch, self.network.get_weights()
-            if on_epoch:
-                on_epoch(self.network, epoch, history[epoch]["loss"])
-            cooled = step + _COOLING_EPOCHS * schedule.steps
-            if training.patience and epoch - best_epoch >= training.patience and cooled < end:
-                end, decay = cooled, (cooled - step) / level
+            epoch = len(run.history)
+            run.history.append(self._check(schedule))
+            if plain or keep_last or run.history[epoch]["loss"] < run.history[run.best_epoch]["loss"]:
+                run.best_epoch, best_weights = epoch, self.network.get_weights()
+            cooled = run.step + _COOLING_EPOCHS * schedule.steps
+            if training.patience and epoch - run.best_epoch >= training.patience and cooled < run.end:
+                run.end, run.decay = cooled, (cooled - run.step) / level
+            if checkpoint:
+                run.random = dict(rng.bit_generator.state)
+                checkpoint.save(vars(run), [*(variable.numpy() for variable in variables), *best_weights])
         self.network.set_weights(best_weights)
-        return Fit(history, best_epoch)
+        return Fit(run.history, run.best_epoch)
 
     def _check(self, schedule: Schedule) -> Measures:
         finite = all(np.isfinite(weights).all() for weights in self.network.get_weights())

@@ -1,7 +1,6 @@
 """Logistic regression on a few features."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,21 +11,17 @@ from splicezoo.zoo.calibration import sigmoid
 WEAK_PULL = 2.0
 
 
-class Logistic(NamedTuple):
-    weights: list[float]
-    """The last is the intercept."""
-    loss: float
-
-
 def fit_logistic(
     features: Sequence[Float64s],
     labels: Flags,
     weights: Float64s,
     prior: Sequence[float],
     pull: float = WEAK_PULL,
-    start: Sequence[float] | None = None,
-) -> Logistic:
-    """Pull the weights towards `prior`, which scikit-learn cannot, so that a few examples change them little."""
+) -> list[float]:
+    """Return the weights, and last the intercept.
+
+    They are pulled towards `prior`, which scikit-learn cannot do, so that a few examples change them little.
+    """
     x = np.stack([*features, np.ones(len(labels))])
     stiffness = np.append(np.full(len(features), pull), 0.01)
 
@@ -39,5 +34,5 @@ def fit_logistic(
         p = sigmoid(w @ x)
         return np.asarray((x * (weights * p * (1 - p))) @ x.T + np.diag(2 * stiffness))
 
-    best = minimize(loss_and_gradient, start or prior, jac=True, hess=hessian, method="trust-exact", tol=1e-2)
-    return Logistic(best.x.tolist(), float(best.fun))
+    best = minimize(loss_and_gradient, prior, jac=True, hess=hessian, method="trust-exact", tol=1e-2)
+    return list(best.x.tolist())

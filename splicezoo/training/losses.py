@@ -8,12 +8,14 @@ from splicezoo.zoo.family import Arrays, Family
 
 SITE_WEIGHT = 30.0
 """Nearly all candidates are easy, so their mean loss is tiny beside that of the tracks."""
+_BASES_PER_CANDIDATE = 8
 
 
 def losses_of(family: Family) -> list[Any]:
-    if family.dense is None:
-        return [state_loss]
-    return [site_loss, site_loss, *([state_loss] if family.dense.track_step else [])]
+    if (dense := family.dense) is None:
+        return [class_loss]
+    sites = [per_base_loss] if dense.per_base else [site_loss] * len(dense.heads)
+    return [*sites, *([class_loss] if dense.track_step else [])]
 
 
 def total_loss(family: Family, targets: Arrays, outputs: Arrays) -> float:
@@ -25,6 +27,10 @@ def site_loss(targets: Any, logits: Any) -> Any:
     return SITE_WEIGHT * targets[:, 1] * (ops.softplus(logits[:, 0]) - targets[:, 0] * logits[:, 0])
 
 
-def state_loss(allowed: Any, probabilities: Any) -> Any:
+def per_base_loss(allowed: Any, probabilities: Any) -> Any:
+    return SITE_WEIGHT * _BASES_PER_CANDIDATE * class_loss(allowed, probabilities)
+
+
+def class_loss(allowed: Any, probabilities: Any) -> Any:
     """Cross-entropy over classes or tracks, of which the truth may allow more than one."""
     return -ops.log(ops.sum(allowed * probabilities, axis=-1) + 1e-7)

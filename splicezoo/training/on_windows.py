@@ -5,14 +5,24 @@ from threadpoolctl import threadpool_limits
 
 from splicezoo.datasets.dataset import Dataset
 from splicezoo.datasets.windows import Windows
-from splicezoo.genome.candidates import ACCEPTOR, CANDIDATES_PER_SITE, DONOR, MOTIF_KINDS, centred_on_candidate
+from splicezoo.decoder.lengths import IntronLengths
+from splicezoo.genome.candidates import (
+    ACCEPTOR,
+    CANDIDATES_PER_SITE,
+    CLASS_NAMES,
+    DONOR,
+    MOTIF_KINDS,
+    MOTIFS,
+    centred_on_candidate,
+)
 from splicezoo.metrics import HEADLINES, classification
 from splicezoo.progress import SILENT, Progress
+from splicezoo.training.calibrate import uncalibrated
 from splicezoo.training.fit import Trainer
 from splicezoo.training.plan import Plan
 from splicezoo.training.trained import Trained
 from splicezoo.training.windows import epoch_rows, window_schedule
-from splicezoo.zoo.calibration import Calibration, IntronLengths, ParseWeights
+from splicezoo.zoo.calibration import Odds
 
 
 def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) -> Trained:
@@ -26,15 +36,16 @@ def train_on_windows(plan: Plan, dataset: Dataset, progress: Progress = SILENT) 
     shown = training[epoch_rows(plan.design, training, dataset.decoys_per_site, np.random.default_rng(plan.seed))]
     motifs = [
         motif
-        for motif, kind in MOTIF_KINDS.items()
-        if centred_on_candidate(training.bases[training.labels == kind], kind, [motif]).any()
+        for motif in MOTIFS
+        if centred_on_candidate(
+            training.bases[training.labels == MOTIF_KINDS[motif]], MOTIF_KINDS[motif], [motif]
+        ).any()
     ]
-    calibration = Calibration(
+    calibration = uncalibrated(
         f"shifted to a prior of 1 site in {CANDIDATES_PER_SITE} candidates",
-        [1.0, 1.0],
-        [_shift(shown, kind, motifs) for kind in (DONOR, ACCEPTOR)],
+        {CLASS_NAMES[kind]: Odds(1.0, _shift(shown, kind, motifs)) for kind in (DONOR, ACCEPTOR)},
         IntronLengths.learn(np.geomspace(50, 20_000, 50).astype(np.int64)),  # windows do not tell: a broad guess
-        ParseWeights(site=1.0, length=1.0, other_intron=0.0),
+        has_tracks=False,
     )
     record = plan.record([{"name": dataset.name, "windows": len(training), "validation_windows": len(validation)}], fit)
     metrics = classification(validation.labels, trainer.scorer.score_windows(validation.bases))

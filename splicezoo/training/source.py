@@ -12,7 +12,7 @@ from splicezoo.datasets.labels import Labelled, LabelledGenome
 from splicezoo.genome.annotated import AnnotatedGenome
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, merge
-from splicezoo.genome.regions import Region, Regions
+from splicezoo.genome.regions import Regions
 from splicezoo.zoo.model import Model
 
 
@@ -23,8 +23,6 @@ class Source:
     name: str
     training: list[Labelled]
     validation: list[Labelled]
-    validation_genes: list[list[Positions]]
-    """For each validation stretch, the coding exons of each transcript that lies in it."""
     split: Split
     excluded: Regions
     fingerprints: dict[str, str]
@@ -35,9 +33,9 @@ class Source:
         fingerprints = {name: f"{len(bases)}:{zlib.crc32(bases.data):08x}" for name, bases in genome.contigs.items()}
         held = _held_out_by(parent)
         inherited = {name: held[mark] for name, mark in fingerprints.items() if mark in held}
-        split, labelled = split_off_validation(genome, excluded, inherited), LabelledGenome(genome)
+        split, labelled = split_off_validation(genome, excluded, inherited), LabelledGenome(genome, favour_main=True)
         parts = labelled.stretches(split.training), labelled.stretches(split.validation)
-        return cls(genome.name, *parts, _genes_in(genome, split.validation), split, excluded, fingerprints)
+        return cls(genome.name, *parts, split, excluded, fingerprints)
 
     @property
     def intron_lengths(self) -> Positions:
@@ -54,19 +52,6 @@ class Source:
             "excluded": [[name, *row] for name, rows in self.excluded.items() for row in rows.tolist()],
             "contigs": {name: self.fingerprints[name] for name in used},
         }
-
-
-def _genes_in(genome: AnnotatedGenome, blocks: list[Region]) -> list[list[Positions]]:
-    coding = {contig: sorted(genome.coding_exons(contig)) for contig in {block.contig for block in blocks}}
-    return [
-        [
-            as_intervals(exons) - start if strand == "+" else end - as_intervals(exons)[::-1, ::-1]
-            for on, exons in coding[contig]
-            if on == strand and start <= exons[0][0] and exons[-1][1] <= end
-        ]
-        for contig, start, end in blocks
-        for strand in "+-"
-    ]
 
 
 def ancestry(model: Model | None) -> list[dict[str, Any]]:

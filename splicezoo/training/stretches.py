@@ -6,21 +6,25 @@ from statistics import fmean
 import numpy as np
 
 from splicezoo.datasets.labels import Labelled
-from splicezoo.genome.bases import Bases, N
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, find_candidates
+from splicezoo.genome.bases import N
+from splicezoo.genome.candidates import MOTIF_LEAD, SPLICE_KINDS, motif_starts
+from splicezoo.genome.genetic_code import STANDARD_CODE, GeneticCode
+from splicezoo.genome.tracks import ANY_TRACK, allowed_tracks
+from splicezoo.training import stretch_augmentation as augment
+from splicezoo.training.examples import Example
 from splicezoo.training.fit import Measures, Schedule
 from splicezoo.training.step import Batch
-from splicezoo.training.stretch_noise import mutate, shift_gc_content, shorten_introns
-from splicezoo.zoo.family import TRACKS, Junctions
+from splicezoo.training.targets import site_targets
+from splicezoo.zoo.dense import Junctions
 from splicezoo.zoo.scoring import Design, Scorer
 
 NEAR_SITES = 0.6
-"""The share of stretches drawn around an annotated site. The rest are drawn from anywhere."""
+"""The share of stretches drawn around an annotated splice site. The rest are drawn from anywhere."""
 MAX_EPOCH_BASES = 8_000_000
 _VALIDATION_BASES = 2_000_000
 _ROUND = 256
-_STATE_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
-_STATE_BITS = _STATE_BITS[:, : len(TRACKS)].astype(np.float32)
+_MAX_PARTS = 64
+_CILIATE_SHARE, _TINY_INTRON_SHARE, _REPEAT_SHARE = 0.12, 0.12, 0.15
 
 
 class StretchPool:
@@ -31,34 +35,45 @@ class StretchPool:
         self._ends = np.cumsum([len(sequence.bases) for sequence in sequences])
         self._sites = np.concatenate(
             [
-                offsets + (end - len(sequence.bases))
+                sequence.sites[kind] + (end - len(sequence.bases))
                 for sequence, end in zip(sequences, self._ends, strict=True)
-                for offsets in sequence.sites.values()
+                for kind in SPLICE_KINDS
             ]
         )
         self.bases = int(self._ends[-1])
-        self.sites = len(self._sites)
         # The fewer the sites, the sooner a network knows them by heart, and the more noise it takes to stop that.
-        self._mutation_rate = min(1.25 * max(self.sites, 1) ** -0.27, 0.2)
+        self._mutation_rate = min(1.25 * max(len(self._sites), 1) ** -0.27, 0.2)
 
-    def draw_noisy(self, length: int, rng: np.random.Generator, disguise: float) -> Labelled:
-        if disguise and rng.random() < disguise / 2:
-            shortened = shorten_introns(self.draw(2 * length, rng), rng)
-            stretch = shortened.cut(0, min(length, len(shortened.bases)))
-        else:
-            stretch = self.draw(length, rng)
-        if disguise and rng.random() < disguise:
-            return shift_gc_content(stretch, rng)
-        return mutate(stretch, 2 * self._mutation_rate * rng.random(), rng)
+    def draw_augmented(self, length: int, rng: np.random.Generator, disguise: float) -> Example:
+        """`disguise` is the chance that the stretch is made to look like that of another species."""
+        example = self.draw(length, rng, shortened=rng.random() < disguise / 2)
+        if rng.random() < disguise * _TINY_INTRON_SHARE:
+            tiny = augment.make_introns_tiny(self.draw(2 * length, rng, shortened=True), rng)
+            example = Example.joined([tiny, example]).part(slice(length))
+        if rng.random() < _REPEAT_SHARE:
+            example = augment.add_tandem_repeat(example, rng)
+        if rng.random() >= disguise:
+            return augment.mutate(example, 2 * (1 - disguise) * self._mutation_rate * rng.random(), rng)
+        example = augment.shift_gc_content(example, rng)
+        to_ciliate = example.code.number == STANDARD_CODE and rng.random() < _CILIATE_SHARE
+        return augment.recode(example, GeneticCode.numbered(augment.CILIATE_CODE) if to_ciliate else example.code, rng)
 
-    def draw(self, length: int, rng: np.random.Generator) -> Labelled:
-        near_site = self.sites and rng.random() < NEAR_SITES
-        point = self._sites[rng.integers(self.sites)] if near_site else rng.integers(self.bases)
+    def draw(self, length: int, rng: np.random.Generator, shortened: bool = False) -> Example:
+        """Short sequences are joined until they fill the length."""
+        parts: list[Example] = []
+        while (missing := length - sum(len(part.bases) for part in parts)) > 0 and len(parts) < _MAX_PARTS:
+            part = self._draw_one(4 * length if shortened else length, rng)
+            parts.append((augment.shorten(part, rng) if shortened else part).part(slice(missing)))
+        return Example.joined(parts)
+
+    def _draw_one(self, length: int, rng: np.random.Generator) -> Example:
+        near_site = len(self._sites) and rng.random() < NEAR_SITES
+        point = self._sites[rng.integers(len(self._sites))] if near_site else rng.integers(self.bases)
         index = int(np.searchsorted(self._ends, point))
         sequence = self.sequences[index]
         start = int(point - self._ends[index] + len(sequence.bases) - rng.integers(length))
         start = max(0, min(start, len(sequence.bases) - length))
-        return sequence.cut(start, min(start + length, len(sequence.bases)))
+        return Example.of(sequence.cut(start, min(start + length, len(sequence.bases)), with_genes=False))
 
 
 def stretch_schedule(
@@ -69,20 +84,20 @@ def stretch_schedule(
 ) -> Schedule:
     """Draw from each species by its share. An epoch has one strand's worth of bases, up to a limit."""
     dense, disguise = design.geometry, design.family.training.disguise
-    chances = np.array(shares) / sum(shares)
+    chances, length = np.array(shares) / sum(shares), dense.training_length
 
-    step_bases = dense.rows * dense.stretch
+    step_bases = dense.rows * length
     steps = min(sum(pool.bases for pool in training) // 2, MAX_EPOCH_BASES * len(training)) // step_bases + 1
     checks = (
-        min(sum(pool.bases for pool in validation), max(steps * step_bases // 16, _VALIDATION_BASES)) // step_bases + 1
+        min(sum(pool.bases for pool in validation), max(steps * step_bases // 32, _VALIDATION_BASES)) // step_bases + 1
     )
 
     def batches(pools: Sequence[StretchPool], count: int, rng: np.random.Generator) -> Iterator[Batch]:
         for chosen in rng.choice(len(pools), (count, dense.rows), p=chances):
             if pools is training:
-                yield _batch(design, [pools[one].draw_noisy(dense.stretch, rng, disguise) for one in chosen])
+                yield stretch_batch(design, [pools[one].draw_augmented(length, rng, disguise) for one in chosen])
             else:
-                yield _batch(design, [pools[one].draw(dense.stretch, rng) for one in chosen])
+                yield stretch_batch(design, [pools[one].draw(length, rng) for one in chosen])
 
     def check(scorer: Scorer) -> Measures:
         from splicezoo.training.losses import total_loss
@@ -93,31 +108,27 @@ def stretch_schedule(
     return Schedule(steps, lambda rng: batches(training, steps, rng), check)
 
 
-def _batch(design: Design, stretches: Sequence[Labelled]) -> Batch:
+def stretch_batch(design: Design, examples: Sequence[Example]) -> Batch:
     dense = design.geometry
-    bases = np.full((len(stretches), dense.stretch), N, np.uint8)
-    for row, stretch in zip(bases, stretches, strict=True):
-        row[: len(stretch.bases)] = stretch.bases
-    donors, donor_targets = _candidates(bases, stretches, DONOR)
-    acceptors, acceptor_targets = _candidates(bases, stretches, ACCEPTOR)
-    targets = [donor_targets, acceptor_targets]
-    if dense.track_step:
-        centres = np.arange(dense.track_step // 2, dense.stretch, dense.track_step)
-        states = [np.where(centres < len(s.bases), s.states_at(centres), 255) for s in stretches]
-        targets.append(_STATE_BITS.take(states, axis=0))
-    return Batch(design.encode_stretches(bases, donors, acceptors), targets)
+    shape = len(examples), dense.training_length
+    bases, labels = np.full(shape, N, np.uint8), np.full(shape, ANY_TRACK, np.uint8)
+    for row, example in enumerate(examples):
+        bases[row, : len(example.bases)], labels[row, : len(example.bases)] = example.bases, example.frame_labels()
+    junctions, truth = {}, {}
+    for kind in dense.kinds:
+        junctions[kind], truth[kind] = _candidates(examples, kind)
+    targets = site_targets(dense, shape, junctions, truth)
+    if step := dense.track_step:
+        targets.append(allowed_tracks(dense.tracks).take(labels[:, step // 2 :: step], axis=0))
+    return Batch(design.encode_stretches(bases, junctions, [example.code for example in examples]), targets)
 
 
-def _candidates(bases: Bases, stretches: Sequence[Labelled], kind: int) -> tuple[Junctions, np.ndarray]:
-    """Every candidate, with its label and weight. Weightless ones round the count, to keep shapes few."""
-    marks = np.zeros((len(bases), bases.shape[1] + 1), np.uint8)
-    for row, sequence, stretch in zip(marks, bases, stretches, strict=True):
-        row[find_candidates(sequence, kind)] = 1
-        row[stretch.unsure] = 0
-        row[stretch.sites[kind]] *= 2
-    found = np.flatnonzero(marks)
-    labels = marks.ravel()[found]
-    padding = (0, _ROUND - len(found) % _ROUND)
-    found, labels = np.pad(found, padding), np.pad(labels, padding)
-    targets = np.column_stack([labels == 2, labels > 0]).astype(np.float32)
-    return Junctions(*np.divmod(found, marks.shape[1])), targets
+def _candidates(examples: Sequence[Example], kind: int) -> tuple[Junctions, np.ndarray]:
+    """Every candidate, with its label and whether it counts. Some that do not round the count, to keep shapes few."""
+    found = []
+    for row, example in enumerate(examples):
+        starts = np.flatnonzero(motif_starts(example.bases, kind, stops=example.code.stops) & ~example.is_unsure(kind))
+        found.append([np.full(len(starts), row), starts + MOTIF_LEAD[kind], example.is_true(kind)[starts], starts >= 0])
+    table = np.concatenate(found, axis=1)
+    table = np.pad(table, ((0, 0), (0, _ROUND - table.shape[1] % _ROUND)))
+    return Junctions(*table[:2]), table[2:].T.astype(np.float32)

@@ -30,6 +30,7 @@ class Trained:
             options=dict(design.options),
             trained_window=design.trained_window,
             motifs=self.motifs,
+            genetic_code=design.genetic_code,
             calibration=self.calibration,
             training=self.training,
             metrics=self.metrics,

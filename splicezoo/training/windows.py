@@ -6,12 +6,12 @@ import numpy as np
 
 from splicezoo.datasets.windows import Windows
 from splicezoo.genome.bases import Bases, Positions
-from splicezoo.genome.candidates import ACCEPTOR, DONOR, NONE, centred_on_candidate
+from splicezoo.genome.candidates import NONE, SPLICE_KINDS, centred_on_candidate
 from splicezoo.metrics import paper_measures
 from splicezoo.training.fit import Measures, Schedule
 from splicezoo.training.step import Batch
-from splicezoo.training.window_noise import augmented
-from splicezoo.zoo.family import TRACKS
+from splicezoo.training.targets import site_targets
+from splicezoo.training.window_augmentation import augmented
 from splicezoo.zoo.scoring import Design, Scorer
 
 _MIN_STEPS = 8
@@ -53,10 +53,10 @@ def _batch(design: Design, bases: Bases, labels: Positions) -> Batch:
     inputs = design.encode_windows(bases)
     if not (dense := design.family.dense):
         return Batch(inputs, [_CLASSES[labels]])
-    targets = [
-        np.column_stack([labels == kind, centred_on_candidate(bases, kind)]).astype(np.float32)
-        for kind in (DONOR, ACCEPTOR)
-    ]
-    if dense.track_step:  # windows say nothing of tracks, so every state is allowed
-        targets.append(np.ones((len(bases), design.padded_window // dense.track_step, len(TRACKS)), np.float32))
+    truth = {kind: np.zeros((len(bases), 2), np.float32) for kind in dense.kinds}
+    for kind in SPLICE_KINDS:
+        truth[kind][:] = np.column_stack([labels == kind, centred_on_candidate(bases, kind)])
+    targets = site_targets(dense, (len(bases), design.padded_window), design.centres(len(bases)), truth)
+    if dense.track_step:  # windows say nothing of tracks, so every track is allowed
+        targets.append(np.ones((len(bases), design.padded_window // dense.track_step, len(dense.tracks)), np.float32))
     return Batch(inputs, targets)

@@ -10,13 +10,14 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from splicezoo.datasets.blocks import total_bases
+from splicezoo.decoder.lengths import IntronLengths
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
 from splicezoo.genome.genome import Genome
 from splicezoo.genome.introns import Intron
 from splicezoo.genome.regions import Regions
-from splicezoo.prediction.scan import Scanner
 from splicezoo.progress import SILENT, Progress
+from splicezoo.scan.scanner import Scanner
 from splicezoo.training.adaptation.calls import Calls
 from splicezoo.training.adaptation.sample import Sample, Sampler
 from splicezoo.training.adaptation.signals import Signals, read_signals
@@ -24,7 +25,7 @@ from splicezoo.training.fit import Trainer
 from splicezoo.training.plan import Plan
 from splicezoo.training.stretches import StretchPool, stretch_schedule
 from splicezoo.training.trained import Trained
-from splicezoo.zoo.calibration import Calibration, IntronLengths
+from splicezoo.zoo.calibration import Calibration
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.model import Model
 from splicezoo.zoo.modelfile import copy_model
@@ -48,7 +49,7 @@ class Adapted:
         if self.trained:
             replace(self.trained, training=self.trained.training | {"adaptation": self.record}).save(path)
         else:
-            card = self.start.card
+            card = replace(self.start.card, genetic_code=self.start.design.genetic_code)
             copy_model(self.start.path, path, replace(card, training=card.training | {"adaptation": self.record}))
 
 
@@ -65,7 +66,7 @@ class Adaptation:
         if not (start.design.dense and start.design.dense.track_step):
             raise SpliceZooError(f"{start.name}: adapting needs a model with gene-structure tracks, such as general")
         usable = [one for one in junctions if one.scanned_by(start.card.motifs) and one.canonical]
-        self._sampler = Sampler(genome, excluded, usable, start.design.dense.grid, seed)
+        self._sampler = Sampler(genome, excluded, usable, seed)
         self._name, self._excluded, self._given = Path(genome.path).name, excluded, len(usable)
         self._start, self._seed, self._progress = start, seed, progress
         self._signals: list[Signals] = []
@@ -91,7 +92,7 @@ class Adaptation:
             sample = self._sampler.training()
             calls = self._call(scanner, sample, self._generous(calibration))
             if len(calls.positives) < MIN_INTRONS or not len(checked.positives):
-                reason = f"it calls {len(calls.positives)} sound introns, and training needs {MIN_INTRONS}"
+                reason = f"it calls {len(calls.positives)} sure introns, and training needs {MIN_INTRONS}"
                 break
             schedule = stretch_schedule(
                 trainer.design, [StretchPool(calls.labelled())], [StretchPool(checked.labelled())], [1]
@@ -113,8 +114,8 @@ class Adaptation:
         return self._adapted(best, kept, f"trained on its own calls for {kept} rounds" if best else reason)
 
     def _call(self, scanner: Scanner, sample: Sample, calibration: Calibration) -> Calls:
-        self._progress.start("Calling genes", len(sample.pack.bases))
-        return Calls(scanner.scan(sample.pack), calibration, sample.trusted)
+        self._progress.start("Calling genes", len(sample.layout.bases))
+        return Calls(scanner.scan(sample.layout), calibration, self._start.design.code, sample.trusted)
 
     def _read(self, calls: Calls, before: Calls, calibration: Calibration) -> Signals:
         signals = read_signals(calls, before, calibration, self._sampler.held_out.trusted)
@@ -125,9 +126,8 @@ class Adaptation:
     def _generous(self, calibration: Calibration) -> Calibration:
         """A network misses many introns of a strange species. Where genes have several, the decoder takes more."""
         richness = self._signals[-1].introns / max(self._signals[-1].genes, 1) / _FEW_INTRONS_A_GENE
-        parse = calibration.genes.parse
-        parse = parse._replace(coding_intron=parse.coding_intron + min(math.log(max(richness, 1)), 1))
-        return replace(calibration, genes=calibration.genes._replace(parse=parse))
+        bias = calibration.gene_decoder.weights["coding_intron"] + min(math.log(max(richness, 1)), 1)
+        return replace(calibration, gene_decoder=calibration.gene_decoder.with_weights(coding_intron=bias))
 
     def _describe(self, sample: Sample, calls: Calls) -> dict[str, Any]:
         """Of the last round that is kept."""

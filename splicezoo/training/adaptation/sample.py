@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from splicezoo.genome.genome import Genome
 from splicezoo.genome.intervals import as_intervals
 from splicezoo.genome.introns import Intron
 from splicezoo.genome.regions import Region, Regions, all_but
-from splicezoo.prediction.pack import Pack
+from splicezoo.scan.layout import Layout
 
 ROUND_BASES, HELD_OUT_BASES = 8_000_000, 3_000_000
 _HELD_OUT_SHARE = 0.2
@@ -23,7 +24,7 @@ _MIN_CONTIG = 1_000
 
 class Sample(NamedTuple):
     blocks: list[Region]
-    pack: Pack
+    layout: Layout
     """Both strands of each block."""
     trusted: Positions
     """The given introns that lie in it, as (donor, acceptor) rows."""
@@ -32,8 +33,8 @@ class Sample(NamedTuple):
 class Sampler:
     """Each round reads a fresh draw of bounded size, so the time does not grow with the genome."""
 
-    def __init__(self, genome: Genome, excluded: Regions, junctions: Iterable[Intron], grid: int, seed: int) -> None:
-        self._genome, self._grid, self._rng = genome, grid, np.random.default_rng(seed)
+    def __init__(self, genome: Genome, excluded: Regions, junctions: Iterable[Intron], seed: int) -> None:
+        self._genome, self._rng = genome, np.random.default_rng(seed)
         regions = all_but(excluded, genome.lengths)
         size = np.clip(sum(int(np.diff(spans).sum()) for spans in regions.values()) // _BLOCKS, _MIN_BLOCK, _MAX_BLOCK)
         blocks = [
@@ -59,13 +60,12 @@ class Sampler:
         order = self._rng.permutation(len(blocks))
         count = np.searchsorted(np.cumsum([blocks[index].end - blocks[index].start for index in order]), bases) + 1
         chosen = sorted(blocks[index] for index in order[:count])
+        # Each strand of a block is a sequence of its own, so that both are in one layout.
         forward = [self._genome.fetch(*block) for block in chosen]
-        pack = Pack.of([strand for bases in forward for strand in (bases, reverse_complement(bases))], self._grid)
-        trusted = [as_intervals([])]
-        for (contig, start, end), origins in zip(chosen, pack.starts.reshape(-1, 2), strict=True):
-            for strand, origin in zip("+-", origins, strict=True):
-                spans = self._trusted.get((contig, strand), trusted[0])
-                spans = spans[slice(*np.searchsorted(spans[:, 0], [start, end]))]
-                spans = spans[spans[:, 1] <= end]
-                trusted.append(origin + (spans - start if strand == "+" else end - spans[:, ::-1]))
-        return Sample(chosen, pack, np.concatenate(trusted))
+        layout = Layout.of_sequences([strand for bases in forward for strand in (bases, reverse_complement(bases))])
+        trusted = {}
+        for number, ((contig, start, end), strand) in enumerate(product(chosen, "+-")):
+            spans = self._trusted.get((contig, strand), as_intervals([]))
+            spans = spans[slice(*np.searchsorted(spans[:, 0], [start, end]))]
+            trusted[number] = np.unique(spans - start if strand == "+" else end - spans[:, ::-1], axis=0)
+        return Sample(chosen, layout, layout.place_spans(trusted))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from splicezoo.genome.bases import Positions
-from splicezoo.genome.orfs import STOP_CODONS, codon_starts
+from splicezoo.genome.candidates import CLASS_NAMES, SPLICE_KINDS
+from splicezoo.genome.orfs import codon_starts
 from splicezoo.metrics import agreement, ranking
 from splicezoo.training.adaptation.calls import Calls
 from splicezoo.zoo.calibration import Calibration, sigmoid
@@ -21,9 +22,9 @@ _DRIFTED = 0.7
 
 class Signals(NamedTuple):
     introns: int
-    """In sound genes."""
+    """In genes of `MIN_CDS` coding bases or more."""
     open_frames: float
-    """The stop codons that those genes' frames are spared."""
+    """How many stop codons random DNA would have in those coding sequences. Longer, more complete genes raise it."""
     genes: int
     confidence: float
     """The network's own mean probability for the sites of those introns."""
@@ -51,7 +52,7 @@ class Signals(NamedTuple):
 
     def __str__(self) -> str:
         figures = [
-            f"{self.genes:,} sound genes with {self.introns:,} introns",
+            f"{self.genes:,} long genes with {self.introns:,} introns",
             f"open frames {self.open_frames:,.0f}",
             f"confidence {self.confidence:.2f}",
             f"agreement {self.agreement:.2f}",
@@ -61,20 +62,19 @@ class Signals(NamedTuple):
 
 def read_signals(calls: Calls, before: Calls, calibration: Calibration, trusted: Positions) -> Signals:
     scan, introns = calls.scan, calls.introns
-    stops = np.flatnonzero(codon_starts(scan.pack.bases, STOP_CODONS))
-    spared = sum(int(np.diff(np.searchsorted(stops, gene.exons)).sum()) for gene in calls.sound)
+    stops = np.flatnonzero(codon_starts(scan.layout.bases, calls.code.stops))
+    spared = sum(int(np.diff(np.searchsorted(stops, gene.exons)).sum()) for gene in calls.long_genes)
     probabilities, precisions = [], []
-    for column, (kind, (positions, logits)) in enumerate(scan.candidates.items()):
-        probabilities.append(
-            sigmoid(calibration.log_odds(kind, logits[np.searchsorted(positions, introns[:, column])]))
-        )
+    for column, kind in enumerate(SPLICE_KINDS):
+        (positions, logits), odds = scan.candidates[kind], calibration.odds[CLASS_NAMES[kind]]
+        probabilities.append(sigmoid(odds.log_odds(logits[np.searchsorted(positions, introns[:, column])])))
         if len(trusted) >= _MIN_TRUSTED:
             precisions.append(ranking(np.isin(positions, trusted[:, column]), logits)[0])
     shared = len(set(map(tuple, introns.tolist())) & set(map(tuple, before.introns.tolist())))
     return Signals(
         len(introns),
         spared / 2,
-        len(calls.sound),
+        len(calls.long_genes),
         float(np.sum(probabilities) / max(2 * len(introns), 1)),
         agreement(shared, len(introns), len(before.introns))["f1"],
         fmean(precisions) if precisions else None,
