@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from splicezoo.plugin import (
-    STOP_CODONS,
+    RESIDUES,
     Bases,
     Choice,
     Family,
@@ -20,7 +20,7 @@ from splicezoo.plugin import (
     Option,
     Options,
     Training,
-    codon_starts,
+    Translation,
     hookimpl,
     one_hot,
 )
@@ -39,9 +39,9 @@ _SIGNAL = 7
 _POOL, _PARTS = 5, 4
 
 
-def encode(windows: Bases) -> Floats:
+def encode(windows: Bases, translation: Translation) -> Floats:
     """One-hot bases, and whether the frame of the codon that starts at each is open all the way to the junction."""
-    middle, stops = windows.shape[1] // 2, codon_starts(windows, STOP_CODONS)
+    middle, stops = windows.shape[1] // 2, translation.sense == RESIDUES.index("*")
     is_open = np.zeros_like(stops)
     for frame in range(3):
         for outwards in (slice(middle - 3 - frame, None, -3), slice(middle + frame, None, 3)):
@@ -91,8 +91,22 @@ def build(read_flanks: Callable[[Any, Options], Any], options: Options) -> Keras
 def splicezoo_families() -> list[Family]:
     blocks = {"blocks": Option(2, 1, 8)}
     return [
-        Family("resnet", "Dilated residual CNN", partial(build, residual_blocks), encode, OPTIONS | blocks, TRAINING),
         Family(
-            "hybrid", "A convolution that feeds a bidirectional LSTM", partial(build, blstm), encode, OPTIONS, TRAINING
+            "resnet",
+            "Dilated residual CNN",
+            partial(build, residual_blocks),
+            encode,
+            OPTIONS | blocks,
+            TRAINING,
+            translates=True,
+        ),
+        Family(
+            "hybrid",
+            "A convolution that feeds a bidirectional LSTM",
+            partial(build, blstm),
+            encode,
+            OPTIONS,
+            TRAINING,
+            translates=True,
         ),
     ]

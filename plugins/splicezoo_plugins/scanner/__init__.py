@@ -1,13 +1,14 @@
 """A dense network that scores every candidate in a stretch at once, and labels the gene structure."""
 
-from splicezoo.plugin import TRACKS, Dense, Family, KerasModel, Option, Options, Training, hookimpl
-from splicezoo_plugins.scanner.encoder import CELL, encode
+from splicezoo.plugin import ALL_TRACKS, Dense, Family, KerasModel, Option, Options, Training, hookimpl
+from splicezoo_plugins.scanner.encoder import CELL, WINDOWS, encode
+from splicezoo_plugins.scanner.revision1 import REVISION_1
 
 
 def build(options: Options) -> KerasModel:
     from splicezoo_plugins.scanner.network import build_network
 
-    return build_network(options, len(TRACKS))
+    return build_network(options, len(ALL_TRACKS))
 
 
 @hookimpl
@@ -15,17 +16,20 @@ def splicezoo_families() -> list[Family]:
     return [
         Family(
             name="scanner",
-            summary="Dense multi-resolution network with reading-frame features and gene-structure tracks",
+            summary="Dense multi-resolution network that reads 10 kb, and finds sites, gene ends and reading frames",
             builder=build,
             encoder=encode,
+            translates=True,
             options={
                 "stem": Option(32, 4, 128),
                 "fine": Option(48, 4, 256),
                 "middle": Option(64, 4, 256),
-                "coarse": Option(80, 4, 256),
+                "coarse": Option(96, 4, 256),
                 "head": Option(64, 4, 256),
             },
             training=Training(optimizer="muon", learning_rate=0.003, weight_decay=0.2),
-            dense=Dense(grid=96, context=1536, track_step=CELL),
+            dense=Dense(grid=96, context=5088, track_step=CELL, rows=4, heads=tuple(WINDOWS), tracks=ALL_TRACKS),
+            revision=2,
+            older=(REVISION_1,),
         )
     ]

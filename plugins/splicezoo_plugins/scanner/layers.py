@@ -21,11 +21,12 @@ class Convolution(keras.Layer):
         unfold: int = 1,
         relu: bool = False,
         gain: float = 1.0,
+        dilation: int = 1,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.channels, self.width, self.fold, self.unfold = channels, width, fold, unfold
-        self.relu, self.gain = relu, gain
+        self.relu, self.gain, self.dilation = relu, gain, dilation
 
     def build(self, shape: tuple[int, ...]) -> None:
         outputs = self.unfold * self.channels
@@ -38,6 +39,12 @@ class Convolution(keras.Layer):
         inputs = self.fold * x.shape[-1]
         if self.width == 1:
             y = ops.matmul(ops.reshape(x, (-1, inputs)), self.kernel)
+        elif self.dilation > 1:
+            # TensorFlow's own dilated convolution reshuffles the batch, which is slow on a CPU.
+            reach = self.width // 2 * self.dilation
+            padded = ops.pad(x, ((0, 0), (reach, reach), (0, 0)))
+            taps = [padded[:, at : at - 2 * reach or None] for at in range(0, 2 * reach + 1, self.dilation)]
+            y = ops.matmul(ops.reshape(ops.concatenate(taps, axis=-1), (-1, self.width * inputs)), self.kernel)
         else:
             kernel = ops.reshape(self.kernel, (1, self.width, inputs, -1))
             y = ops.conv(ops.reshape(x, (rows, 1, -1, inputs)), kernel, padding="same")

@@ -5,50 +5,62 @@ from typing import Any
 import keras
 from keras import layers
 
-from splicezoo.plugin import KerasModel, Options
-from splicezoo_plugins.scanner.encoder import ACCEPTOR_WINDOW, CELL, DONOR_WINDOW, FRAME_FEATURES
+from splicezoo.plugin import RESIDUES, KerasModel, Options
+from splicezoo_plugins.scanner.encoder import CELL, FRAME_FEATURES, WINDOWS
 from splicezoo_plugins.scanner.layers import Convolution, TakeCells
+
+_RESIDUE_CHANNELS = 8
+_DILATIONS = (1, 3, 9, 27, 3, 1)
 
 
 def build_network(options: Options, tracks: int) -> KerasModel:
-    bases = keras.Input((None, 4), name="bases")
-    frames = keras.Input((None, FRAME_FEATURES), name="frames")
-    cells = _trunk(bases, frames, options)
-    donor_inputs, donors = _head(cells, "donor", sum(DONOR_WINDOW), options["head"])
-    acceptor_inputs, acceptors = _head(cells, "acceptor", sum(ACCEPTOR_WINDOW), options["head"])
-    structure = layers.Softmax(name="tracks")(Convolution(tracks, gain=0.1)(cells))
-    return keras.Model([bases, frames, *donor_inputs, *acceptor_inputs], [donors, acceptors, structure])
+    inputs = [
+        keras.Input((None, 4), name="bases"),
+        keras.Input((None, FRAME_FEATURES), name="frames"),
+        keras.Input((None,), dtype="int32", name="residues"),
+    ]
+    cells = _trunk(options, *inputs)
+    by_frame = Convolution(options["head"] // 2, unfold=3)(cells)
+    widths = {name: options["head"] // (2 if name == "stop" else 1) for name in WINDOWS}
+    sites = [head(by_frame, name, sum(WINDOWS[name]), width, inputs) for name, width in widths.items()]
+    structure = layers.Softmax(name="tracks", dtype="float32")(Convolution(tracks, gain=0.1)(cells))
+    return keras.Model(inputs, [*sites, structure])
 
 
-def _trunk(bases: Any, frames: Any, options: Options) -> Any:
+def _trunk(options: Options, bases: Any, frames: Any, residues: Any) -> Any:
     motifs = Convolution(options["stem"], width=9, relu=True, gain=4.0)(bases)
+    amino_acids = layers.Embedding(len(RESIDUES), _RESIDUE_CHANNELS, keras.initializers.RandomNormal(0, 1))(residues)
     fine = layers.Add()(
-        [Convolution(options["fine"], fold=CELL)(motifs), Convolution(options["fine"], gain=0.5)(frames)]
+        [
+            Convolution(options["fine"], fold=CELL, gain=0.7)(motifs),
+            Convolution(options["fine"], fold=CELL, gain=0.2)(amino_acids),
+            Convolution(options["fine"], gain=0.5)(frames),
+        ]
     )
-    fine = _residual(fine, 3)
-    middle = _residual(_residual(Convolution(options["middle"], fold=4)(fine), 3), 3)
+    fine = residual(fine, 3)
+    middle = residual(residual(Convolution(options["middle"], fold=4)(fine), 3), 3)
     coarse = Convolution(options["coarse"], fold=4)(middle)
-    for _ in range(4):
-        coarse = _residual(coarse, 5)
-    middle = _residual(_join(middle, coarse), 3)
-    return _residual(_join(fine, middle), 1)
+    for dilation in _DILATIONS:
+        coarse = residual(coarse, 3, dilation)
+    return residual(join(fine, residual(join(middle, coarse), 3)), 3)
 
 
-def _residual(x: Any, width: int) -> Any:
-    hidden = Convolution(x.shape[-1], width, relu=True, gain=2.0)(x)
+def residual(x: Any, width: int, dilation: int = 1) -> Any:
+    hidden = Convolution(x.shape[-1], width, dilation=dilation, relu=True, gain=2.0)(x)
     return layers.Add()([x, Convolution(x.shape[-1], gain=0.1)(hidden)])
 
 
-def _join(finer: Any, coarser: Any) -> Any:
+def join(finer: Any, coarser: Any) -> Any:
     return layers.Add()([finer, Convolution(finer.shape[-1], unfold=4, gain=0.1)(coarser)])
 
 
-def _head(cells: Any, kind: str, window: int, width: int) -> tuple[list[Any], Any]:
-    near = keras.Input((window * 4,), name=f"{kind}_bases")
-    frames = keras.Input((CELL + FRAME_FEATURES,), name=f"{kind}_frames")
-    cell = keras.Input((), dtype="int32", name=f"{kind}_cell")
+def head(cells: Any, name: str, window: int, width: int, inputs: list[Any]) -> Any:
+    """The logit of each candidate. The head's own inputs are added to `inputs`."""
+    near = keras.Input((window * 4,), name=f"{name}_bases")
+    frames = keras.Input((CELL + FRAME_FEATURES,), name=f"{name}_frames")
+    cell = keras.Input((), dtype="int32", name=f"{name}_cell")
+    inputs += [near, frames, cell]
     x = layers.Concatenate()([near, frames, TakeCells()(cells, cell)])
     x = layers.Dense(width, activation="relu")(x)
     x = layers.Dense(width // 2, activation="relu")(x)
-    rare = keras.initializers.Constant(-5.0)
-    return [near, frames, cell], layers.Dense(1, bias_initializer=rare, name=kind)(x)
+    return layers.Dense(1, bias_initializer=keras.initializers.Constant(-5.0), name=name, dtype="float32")(x)
