@@ -23,8 +23,8 @@ from Bio.SeqRecord import SeqRecord
 import splicezoo as api
 from splicezoo import files
 from splicezoo.datasets import example
-from splicezoo.genome import fasta
 from splicezoo.genome.bases import decode
+from splicezoo.io import fasta
 from splicezoo.io.annotated import read_annotated_genome
 
 COMMAND = [sys.executable, "-m", "splicezoo"]
