@@ -1,15 +1,18 @@
 """Fetching HS3D into the user's cache."""
 
+import atexit
 import logging
 import os
-from collections.abc import Mapping
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import platformdirs
 import pooch
 
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.progress import SILENT, Progress
+from splicezoo.zoo.cache import cache_folder
 
 MIRROR_VARIABLE = "SPLICEZOO_HS3D_MIRRORS"
 MIRRORS = (
@@ -24,11 +27,12 @@ CHECKSUMS = {
     "IE_false_1.zip": "d0b0335d67fc162d4c474aead17ddf849d0fe68232a25823e30a7b466c03c98d",
 }
 _TIMEOUT_SECONDS = 15
+_ROOM_NEEDED = 32 << 20
 
 
 def fetch_hs3d(progress: Progress = SILENT, checksums: Mapping[str, str] = CHECKSUMS) -> Path:
     """The folder of its files. One that is already there and sound is not fetched again."""
-    folder = platformdirs.user_cache_path("splicezoo") / "hs3d"
+    folder = _download_folder(checksums)
     mirrors = os.environ.get(MIRROR_VARIABLE, "").split() or list(MIRRORS)
     pooch.get_logger().setLevel(logging.ERROR)
     for name, checksum in checksums.items():
@@ -49,3 +53,16 @@ def fetch_hs3d(progress: Progress = SILENT, checksums: Mapping[str, str] = CHECK
                 f"give --dataset a folder of HS3D's files, or name a mirror in {MIRROR_VARIABLE}"
             )
     return folder
+
+
+def _download_folder(names: Iterable[str]) -> Path:
+    """The cache, if it has the files or can take them. Otherwise a folder that lasts as long as this process."""
+    if cache := cache_folder():
+        folder = cache / "hs3d"
+        writable = os.access(folder if folder.exists() else cache, os.W_OK)
+        if all((folder / name).exists() for name in names) or (
+            writable and shutil.disk_usage(cache).free > _ROOM_NEEDED
+        ):
+            return folder
+    atexit.register(shutil.rmtree, temporary := tempfile.mkdtemp(), ignore_errors=True)
+    return Path(temporary, "hs3d")

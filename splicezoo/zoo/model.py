@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
 from splicezoo.errors import SpliceZooError, did_you_mean
-from splicezoo.files import PathLike, whole_file
+from splicezoo.files import PathLike
 from splicezoo.genome.genetic_code import GeneticCode
 from splicezoo.zoo.bundled import BUNDLED, DEFAULT_MODEL
+from splicezoo.zoo.cache import read_cached, store_cached
 from splicezoo.zoo.card import Card
 from splicezoo.zoo.engine import Hardware, native_logs_hidden, start_keras
 from splicezoo.zoo.family import KerasModel
@@ -77,10 +76,13 @@ class Model:
             return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:24]}.tflite"
 
     def _stored_lite(self) -> Runtime | None:
-        for folder in (BUNDLED, _cache()):
-            with suppress(OSError, ValueError, RuntimeError):  # missing or damaged: it is derived again
-                if lite := self._checked((folder / self.lite_name()).read_bytes()):
-                    return lite
+        bundled = BUNDLED / self.lite_name()
+        with suppress(OSError, ValueError, RuntimeError):  # another LiteRT may refuse it, and it is derived again
+            if bundled.exists() and (lite := self._checked(bundled.read_bytes())):
+                return lite
+        with suppress(ValueError, RuntimeError):
+            if content := read_cached(bundled.name):
+                return self._checked(content)
         return None
 
     def _new_lite(self, network: KerasModel) -> Runtime | None:
@@ -92,10 +94,7 @@ class Model:
         except Exception:  # a plugin's layers may be beyond LiteRT; Keras still serves them
             return None
         if lite:
-            with suppress(OSError):  # a read-only home only makes the next start slower
-                _cache().mkdir(parents=True, exist_ok=True)
-                with whole_file(_cache() / self.lite_name()) as scratch:
-                    scratch.write_bytes(content)
+            store_cached(self.lite_name(), content)
         return lite
 
     def _checked(self, content: bytes) -> Runtime | None:
@@ -131,7 +130,3 @@ def open_model_file(name: PathLike) -> Model:
     if card.calibration.odds.keys() != set(design.geometry.heads):
         raise SpliceZooError(f"{path}: its calibration is for other heads than those of {family.name}")
     return Model(str(name), path, card, design)
-
-
-def _cache() -> Path:
-    return platformdirs.user_cache_path("splicezoo")

@@ -1,0 +1,36 @@
+"""The user's cache of derived files. One that is damaged, full or has no home costs only time."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from splicezoo.files import whole_file
+
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+def cache_folder() -> Path | None:
+    """Create the folder if need be. None if there is nowhere to put it."""
+    with suppress(OSError, RuntimeError, KeyError):
+        if (folder := platformdirs.user_cache_path("splicezoo")).is_absolute():  # without a home it starts with ~
+            folder.mkdir(parents=True, exist_ok=True)
+            return folder
+    return None
+
+
+def read_cached(name: str) -> bytes | None:
+    """A checksum guards the content, since native code can crash on damaged bytes."""
+    with suppress(OSError):
+        if folder := cache_folder():
+            stored = (folder / name).read_bytes()
+            content, digest = stored[:-_DIGEST_BYTES], stored[-_DIGEST_BYTES:]
+            return content if hashlib.sha256(content).digest() == digest else None
+    return None
+
+
+def store_cached(name: str, content: bytes) -> None:
+    if folder := cache_folder():
+        with suppress(OSError), whole_file(folder / name) as scratch:
+            scratch.write_bytes(content + hashlib.sha256(content).digest())
