@@ -19,7 +19,10 @@ _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """The least that the machine, the CPU affinity and a container's quota allow."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,15 @@ def start_keras(hardware: Hardware, concurrent_calls: bool = False) -> str | Non
     """
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    os.environ.setdefault("KERAS_BACKEND", "tensorflow")
     _keep_freed_memory()
     with native_logs_hidden():
         import keras
 
+        # A keras.json that is meant for other projects must not change what a family builds.
+        keras.config.set_image_data_format("channels_last")
+        keras.config.set_floatx("float32")
+        keras.config.set_epsilon(1e-7)
         if keras.backend.backend() == "jax":
             gpu = _start_jax(hardware)
         else:
