@@ -3,8 +3,7 @@
 Reading takes only that attribute and plain arrays. Keras's layer configs, which can carry code, are ignored.
 """
 
-import logging
-import shutil
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,21 +22,24 @@ MAX_MODEL_BYTES = 2 << 30
 
 
 def write_model(path: PathLike, network: KerasModel, card: Card) -> None:
-    logging.getLogger("absl").setLevel(logging.ERROR)  # it calls HDF5 a legacy format at every save
-    with whole_file(path, ".h5") as scratch:
-        network.save(scratch, include_optimizer=False)
-        _write_card(scratch, card)
+    # This is what `network.save` calls for an .h5 name. Only it takes an open file.
+    from keras.src.legacy.saving.legacy_h5_format import save_model_to_hdf5
+
+    with h5py.File(image := io.BytesIO(), "w") as file:
+        save_model_to_hdf5(network, file, include_optimizer=False)
+    _write_with_card(image, path, card)
 
 
 def copy_model(source: Path, path: PathLike, card: Card) -> None:
-    with whole_file(path, ".h5") as scratch:
-        shutil.copyfile(source, scratch)
-        _write_card(scratch, card)
+    _write_with_card(io.BytesIO(source.read_bytes()), path, card)
 
 
-def _write_card(path: Path, card: Card) -> None:
-    with h5py.File(path, "r+") as file:
+def _write_with_card(image: io.BytesIO, path: PathLike, card: Card) -> None:
+    """The file is made in memory, since HDF5 crashes on a full disk and gives up where it cannot lock."""
+    with h5py.File(image, "r+") as file:
         file.attrs[CARD_ATTRIBUTE] = card.to_json()
+    with whole_file(path) as scratch:
+        scratch.write_bytes(image.getvalue())
 
 
 def read_card(path: Path) -> Card:
