@@ -1,4 +1,4 @@
-"""The workers of a Dask scheduler. They need splicezoo and the plugins installed, but none of the user's files."""
+"""The workers of a Dask scheduler. It and they need splicezoo and the plugins, but none of the user's files."""
 
 import logging
 import secrets
@@ -38,7 +38,8 @@ class ClusterWorkers:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._client.register_plugin(_Shared(shared), self._name)
         except Exception as error:
-            raise SpliceZooError(f"--scheduler {address}: {one_line(error)}") from error
+            advice = "; install splicezoo for the scheduler and its workers too" * isinstance(error, ImportError)
+            raise SpliceZooError(f"--scheduler {address}: {one_line(error)}{advice}") from error
         workers = len(self._client.nthreads())
         self.description = f"Dask at {address}, {workers} workers"
         if not workers:
