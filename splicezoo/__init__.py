@@ -5,12 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from splicezoo.api.evaluating import compare, evaluate
-    from splicezoo.api.scanning import find_genes, predict, score, score_junctions
+    from splicezoo.api.example import write_example
+    from splicezoo.api.explaining import explain
+    from splicezoo.api.genes import find_genes, stream_genes
+    from splicezoo.api.junctions import score_junctions, stream_junctions
+    from splicezoo.api.models import load_model
+    from splicezoo.api.sites import predict, score, stream_predictions
     from splicezoo.api.training import adapt, train
-    from splicezoo.api.variants import explain, score_variants
+    from splicezoo.api.variants import score_variants, stream_variants
     from splicezoo.errors import SpliceZooError
     from splicezoo.genome.genes import Gene
-    from splicezoo.zoo.model import Model, load_model
+    from splicezoo.zoo.model import Model
 
 __all__ = [
     "Gene",
@@ -26,16 +31,26 @@ __all__ = [
     "score",
     "score_junctions",
     "score_variants",
+    "stream_genes",
+    "stream_junctions",
+    "stream_predictions",
+    "stream_variants",
     "train",
+    "write_example",
 ]
 _HOMES = {
     "api.evaluating": ("compare", "evaluate"),
-    "api.scanning": ("find_genes", "predict", "score", "score_junctions"),
+    "api.example": ("write_example",),
+    "api.explaining": ("explain",),
+    "api.genes": ("find_genes", "stream_genes"),
+    "api.junctions": ("score_junctions", "stream_junctions"),
+    "api.models": ("load_model",),
+    "api.sites": ("predict", "score", "stream_predictions"),
     "api.training": ("adapt", "train"),
-    "api.variants": ("explain", "score_variants"),
+    "api.variants": ("score_variants", "stream_variants"),
     "errors": ("SpliceZooError",),
     "genome.genes": ("Gene",),
-    "zoo.model": ("Model", "load_model"),
+    "zoo.model": ("Model",),
 }
 
 

@@ -1,5 +1,6 @@
 import inspect
 import io
+import os
 import re
 import subprocess
 import sys
@@ -37,6 +38,27 @@ def test_predict_and_score_give_what_the_command_writes(splicezoo, write, letter
     pd.testing.assert_frame_equal(scored, sites, check_dtype=False, check_categorical=False, rtol=1e-4)
 
 
+def test_one_sequence_may_be_of_any_usual_type(letters):
+    text = letters[:300]
+    expected = api.score(text)
+    for given in (Seq(text), SeqRecord(Seq(text)), [Seq(text)], iter([text]), pd.Series([text]), np.array([text])):
+        pd.testing.assert_frame_equal(api.score(given, threads=np.int64(1)), expected)
+    assert len(expected) > 50
+
+
+def test_streams_give_the_rows_of_the_tables(write, letters):
+    genome, vcf = {"a": letters[:20_000]}, write("in.vcf", f"a\t500\t.\t{letters[499]}\tAC\n")
+    stream = api.stream_predictions(genome, threads=1)
+    stream.write(bed := write("introns.bed", ""))
+    for rows, table in (
+        (stream, api.predict(genome, threads=1)),
+        (api.stream_junctions(genome, bed, threads=1), api.score_junctions(genome, bed, threads=1)),
+        (api.stream_variants(genome, vcf, threads=1), api.score_variants(genome, vcf, threads=1)),
+    ):
+        pd.testing.assert_frame_equal(pd.DataFrame(list(rows)), table, check_dtype=False, check_categorical=False)
+    assert stream.counts["introns"] == bed.read_text().count("intron") > 0 and stream.bases == 20_000
+
+
 def test_short_sequences_score_as_they_would_alone(letters, model):
     loaded, sequences = api.load_model(model), ["", *(letters[100 * n :][: 7 * n] for n in range(1, 60))]
     together = api.score(sequences, loaded)
@@ -54,6 +76,22 @@ def test_short_sequences_score_as_they_would_alone(letters, model):
         (lambda: api.predict({"a": "ACGT"}, intron_len=(100, 70)), "intron_len"),
         (lambda: api.predict({"a": "ACGT"}, min_score=35), "min_score"),
         (lambda: api.predict({"a": "ACGT"}, threads=0), "threads"),
+        (lambda: api.score(["ACGT", float("nan")]), "sequence 1 must be a string of bases, not float"),
+        (lambda: api.score(b"ACGT"), "sequences must be"),
+        (lambda: api.score(pd.DataFrame({"a": ["ACGT"]})), "sequences must be"),
+        (lambda: api.score(None), "sequences must be"),
+        (lambda: api.predict(["ACGT"]), "genome must be a string or a path or a mapping, not"),
+        (lambda: api.predict({"a": "ACGT"}, intron_len="70-100"), "intron_len must be a pair of numbers"),
+        (lambda: api.predict({"a": "ACGT"}, min_score="0.5"), "min_score must be a number"),
+        (lambda: api.predict({"a": "ACGT"}, device="tpu"), "device must be 'auto' or"),
+        (lambda: api.find_genes({"a": "ACGT"}, skip_masked="no"), "skip_masked must be True or False"),
+        (lambda: api.score_variants({"a": "ACGT"}, 0), "vcf must be"),
+        (lambda: api.explain({"a": "ACGT"}, 2), "site must be a string"),
+        (lambda: api.load_model(None), "model must be"),
+        (lambda: api.train("a", "b", "c", epochs=2.5), "epochs must be a whole number"),
+        (lambda: api.adapt("a", "b", seed=-1), "seed must be 0 or more"),
+        (lambda: api.evaluate([3]), "families must be"),
+        (lambda: api.stream_genes({"a": "ACGT"}).write("out", "bed"), "no format named 'bed'"),
         (lambda: api.evaluate("cnn", sweeps={"kernal": [3]}), "did you mean kernel"),
     ],
 )
@@ -84,7 +122,7 @@ def test_the_tutorial_leads_to_a_row_on_the_leaderboard(tmp_path, monkeypatch):
     subprocess.run(
         [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--target", "site", "."], cwd=tmp_path, check=True
     )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
 
     def run(command):
         return subprocess.run(
@@ -121,7 +159,7 @@ def test_a_shell_completes_commands_and_names(monkeypatch):
     def complete(words):
         variables = {"_SPLICEZOO_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
         return subprocess.run(
-            [sys.executable, "-m", "splicezoo"], env=variables, capture_output=True, text=True
+            [sys.executable, "-m", "splicezoo"], env=os.environ | variables, capture_output=True, text=True
         ).stdout.split()
 
     assert complete("splicezoo pre") == ["plain,predict"]

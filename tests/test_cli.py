@@ -19,7 +19,7 @@ def run(tmp_path):
     (tmp_path / "trap").mkdir()
     for module in ("tensorflow", "keras"):
         (tmp_path / "trap" / f"{module}.py").write_text(f"raise SystemExit('{module} was imported')")
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "trap")}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path / "trap"), *sys.path])}
 
     def run(*arguments, **keywords):
         command = [*COMMAND, *map(str, arguments)]
@@ -53,6 +53,10 @@ def run(tmp_path):
         ("genes good.fa --genetic-code 7", 1, "genetic code 7"),
         ("genes good.fa -o out --proteins out", 1, "two outputs"),
         ("predict good.fa --format bigwig", 1, "name them with -o"),
+        ("predict good.fa --regions a:1-9 --regions=a:20-30", 2, "--regions is given 2 times"),
+        ("compare a b --genome good.fa --genome late.fa", 2, "--genome is given 2 times"),
+        ("genes good.fa -o one --output two", 2, "--output is given 2 times"),
+        ("evaluate --all --depths 1 --set depth=2", 2, "either --depths or --set depth"),
         ("predcit", 2, "'predict'"),
         ("train good.fa late.fa -o empty.fa", 1, "pass --force"),
     ],
@@ -81,6 +85,18 @@ def test_a_bundled_model_scans_standard_input_without_tensorflow(run):
         and piped.stderr.count(b"\n") == 3
         and b"splicezoo adapt" in piped.stderr
     )
+
+
+@pytest.mark.parametrize(
+    "arguments", ["--help", "list", "predict g.fa", "genes g.fa", "junctions g.fa j.bed", "variants g.fa in.vcf"]
+)
+def test_streaming_commands_need_no_pandas_and_light_ones_no_numba(run, write, arguments):
+    for name, content in {"g.fa": GOOD, "j.bed": "a\t3\t48\n", "in.vcf": "a\t4\t.\tG\tA\n"}.items():
+        write(name, content)
+    for module in ["pandas", "matplotlib"] + ["numba", "loky", "h5py"] * (" " not in arguments):
+        write(f"trap/{module}.py", f"raise SystemExit('{module} was imported')")
+    result = run(*arguments.split())
+    assert result.returncode == 0, result.stderr
 
 
 def test_predictions_can_be_piped_into_compare(run):

@@ -6,10 +6,10 @@ import json
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyBigWig
 import pytest
 
 from splicezoo.datasets import example
@@ -29,6 +29,13 @@ def needs(tool, word=""):
 
 def columns(text, names):
     return pd.read_csv(io.StringIO(text), sep="\t", names=names.split())
+
+
+def from_manual(start):
+    """The words of the manual's one command that starts so."""
+    page = (Path(__file__).parents[1] / "docs" / "annotate.md").read_text()
+    [line] = [line for line in page.splitlines() if line.startswith(start + " ")]
+    return line.split("#")[0].split()
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +82,7 @@ def test_spsc_scores_are_log_ratios_to_the_rate_of_sites(splicezoo, genome):
 
 
 def test_browser_tracks_hold_the_sites_of_their_kind_and_strand(splicezoo, genome, bed, tmp_path):
+    pyBigWig = pytest.importorskip("pyBigWig")
     splicezoo("predict", genome, "-o", tmp_path / "sites.bw")
     tracks = re.findall(
         r"track .* name=(\w+) .*\n([^=]*\n)(?=track|$)", splicezoo("predict", genome, "--format", "bedgraph").stdout
@@ -97,6 +105,24 @@ def test_a_side_file_never_replaces_an_input(splicezoo, write, tmp_path):
 
 
 @needs("augustus")
+def test_the_manuals_augustus_command_runs_on_a_soft_masked_genome(splicezoo, write, letters, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("genome.fa", f">a\n{letters[:1000].lower()}{letters[1000:20_000]}\n")
+    splicezoo(*from_manual("splicezoo predict genome.fa --format hints")[1:])
+    output = run(*from_manual("augustus"))
+    assert re.search(r"CDS introns: [1-9]", output) and "SZ:" in output
+
+
+@needs("STAR")
+def test_the_manuals_star_command_runs(splicezoo, write, letters, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("genome.fa", f">a\n{letters}\n")
+    splicezoo(*from_manual("splicezoo predict genome.fa --format star")[1:])
+    run(*from_manual("STAR"))
+    assert int(Path("index/sjdbInfo.txt").read_text().split()[0]) == Path("sj.tab").read_text().count("\n") > 0
+
+
+@needs("augustus")
 def test_augustus_finds_more_introns_with_our_hints(splicezoo, genome, write, tmp_path):
     splicezoo("predict", genome, "--format", "hints", "-o", tmp_path / "hints.gff")
     hints = (f"--hintsfile={tmp_path}/hints.gff", f"--extrinsicCfgFile={tmp_path}/hints.gff.cfg")
@@ -106,7 +132,6 @@ def test_augustus_finds_more_introns_with_our_hints(splicezoo, genome, write, tm
         output = run(
             "augustus",
             "--species=fly",
-            "--softmasking=0",
             "--UTR=off",
             "--sample=0",
             f"--predictionStart={FIRST}",

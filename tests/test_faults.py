@@ -21,8 +21,8 @@ from Bio.SeqFeature import SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 
 import splicezoo as api
-from splicezoo import files
 from splicezoo.datasets import example
+from splicezoo.files import reading
 from splicezoo.genome.bases import decode
 from splicezoo.io import fasta
 from splicezoo.io.annotated import read_annotated_genome
@@ -105,7 +105,7 @@ def test_an_endless_binary_file_is_refused(splicezoo, command):
 
 
 def test_lines_and_contigs_have_limits(splicezoo, write, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE", 100_000)
+    monkeypatch.setattr(reading, "MAX_LINE", 100_000)
     monkeypatch.setattr(fasta, "MAX_CONTIG", 200_000)
     genome = write("a.fa", ">a\nACGT\n")
     assert "line of more than" in splicezoo("variants", genome, write("a.vcf", "#" * 10**6), status=1).stderr
@@ -120,7 +120,7 @@ def test_a_full_disk_leaves_the_old_output(write, tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1) and f"{output}: File too large" in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Unpack
 import numpy as np
 import pandas as pd
 
+from splicezoo.api.arguments import checked
 from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
 from splicezoo.evaluation.compare import compare_with
@@ -19,6 +20,7 @@ from splicezoo.zoo.offers import GenomeFiles
 from splicezoo.zoo.registry import discover
 
 
+@checked
 def evaluate(
     families: str | Iterable[str] | None = None,
     datasets: PathLike | Iterable[PathLike] = (),
@@ -45,15 +47,8 @@ def evaluate(
     from splicezoo.evaluation.configurations import configurations
     from splicezoo.evaluation.data import Protocol, locate
     from splicezoo.evaluation.run import Evaluation
+    from splicezoo.evaluation.store import open_run
 
-    if (
-        protocol not in ("standard", "paper")
-        or folds < 2
-        or any(n is not None and n < 1 for n in (first_folds, epochs))
-    ):
-        raise SpliceZooError(
-            "the protocol is standard or paper, with 2 folds or more, and 1 or more epochs and folds to run"
-        )
     registry, paper = discover(), protocol == "paper"
     names = dict.fromkeys(
         [families] if isinstance(families, str) else registry.families if families is None else families
@@ -73,19 +68,19 @@ def evaluate(
             raise SpliceZooError("an annotation and excluded regions need a genome; window files have no coordinates")
         elif exclude and isinstance(data[0], GenomeFiles):
             data[0] = data[0]._replace(exclude=exclude)
-        evaluation = Evaluation(
-            rows, data, Protocol(paper, folds, seed, tuple(source_names(source))), Path(out), force, progress
-        )
-        for failure in registry.failures:
-            progress.note(failure)
-        board = evaluation.compare(hardware, first_folds)
-        progress.finish()
-        if on_leaderboard:
-            on_leaderboard(board)
-        board.attrs["models"] = evaluation.export_winners(hardware)
+        evaluation = Evaluation(rows, data, Protocol(paper, folds, seed, tuple(source_names(source))), progress)
+        with open_run(Path(out), evaluation.identity, force, progress) as folder:
+            for failure in registry.failures:
+                progress.note(failure)
+            board = evaluation.compare(folder, hardware, first_folds)
+            progress.finish()
+            if on_leaderboard:
+                on_leaderboard(board)
+            board.attrs["models"] = evaluation.export_winners(folder, hardware)
     return board
 
 
+@checked
 def compare(
     predictions: PathLike,
     annotation: PathLike,

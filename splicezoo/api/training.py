@@ -1,12 +1,15 @@
 """Making a model, with an annotation or without."""
 
+import os
 from typing import Unpack
 
+from splicezoo.api.arguments import checked
 from splicezoo.api.settings import Running, running
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, check_output, read_text
+from splicezoo.files import Output, PathLike, claim, is_stream, read_text
 from splicezoo.io.annotated import read_annotated_genome
 from splicezoo.io.annotation import Sources
+from splicezoo.io.extensions import format_for
 from splicezoo.io.fasta import GenomeSource, open_genome
 from splicezoo.io.intron_tables import read_intron_table
 from splicezoo.io.regions import read_regions
@@ -24,6 +27,7 @@ from splicezoo.zoo.scoring import Design
 DEFAULT_FAMILY = "scanner"
 
 
+@checked
 def train(
     genome: PathLike,
     annotation: PathLike | None,
@@ -42,17 +46,18 @@ def train(
     """Train a family from random weights, or tune the `start` model. Its accuracy is in `card.metrics`."""
     parent = None if start is None else load_model(start)
     design = _design(parent, family, options or {})
-    check_output(output, [genome, annotation, exclude, parent.path if parent else None], replace=force)
+    target = _model_output(output, force, genome, annotation, exclude, parent.path if parent else None)
     with running(keywords) as (hardware, progress):
         annotated = read_annotated_genome(genome, annotation, progress, source=source)
         data = Source.of(annotated, read_regions(exclude, annotated.lengths, progress) if exclude else {}, parent)
         gpu = start_keras(hardware)
         progress.note(f"Training {design.family.name} on {len(data.intron_lengths):,} introns. Device: {gpu or 'CPU'}")
         plan = Plan.usual(design, epochs, parent, seed, hardware.threads)
-        train_on_genomes(plan, [data], progress=progress).save(output)
+        train_on_genomes(plan, [data], progress=progress).save(target)
     return open_model_file(output)
 
 
+@checked
 def adapt(
     genome: GenomeSource,
     output: PathLike,
@@ -67,14 +72,22 @@ def adapt(
 ) -> Model:
     """Train `start` on its own soundest calls. What came of it is in `card.training["adaptation"]`."""
     parent = load_model(start)
-    check_output(output, [genome, junctions, exclude, parent.path], replace=force)
-    with running(keywords) as (hardware, progress), open_genome(genome) as sequences:
+    target = _model_output(output, force, genome, junctions, exclude, parent.path)
+    with running(keywords) as (hardware, progress), open_genome(genome, progress) as sequences:
         excluded, given = read_regions(exclude, sequences.lengths, progress) if exclude else {}, []
         if junctions:
             with read_text(junctions) as handle:
                 given = list(read_intron_table(handle, junctions, sequences, progress, source).owners)
-        Adaptation(sequences, parent, excluded, given, seed, progress).run(hardware).save(output)
+        Adaptation(sequences, parent, excluded, given, seed, progress).run(hardware).save(target)
     return open_model_file(output)
+
+
+def _model_output(path: PathLike, force: bool, *inputs: object) -> Output:
+    if is_stream(path) and not os.path.isdir(path):
+        raise SpliceZooError(f"{path}: a model needs a file of its own, such as mine.h5")
+    claim([output := Output(path, force, must_be_new=True)], inputs)
+    format_for(path, ["model"])
+    return output
 
 
 def _design(parent: Model | None, family: str | None, options: Options) -> Design:

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -23,7 +24,7 @@ from splicezoo.cli import (
     train,
     variants,
 )
-from splicezoo.errors import SpliceZooError
+from splicezoo.cli.failures import crash_explained, explained
 
 
 class Commands(click.Group):
@@ -34,7 +35,8 @@ class Commands(click.Group):
         # Unwinding on a kill removes partial files and ends the workers.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
-            result = super().invoke(ctx)
+            with crash_explained():
+                result = super().invoke(ctx)
             sys.stdout.flush()
             return result
         except click.UsageError as error:
@@ -45,12 +47,33 @@ class Commands(click.Group):
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's last flush complains again
             sys.exit(141)
-        except (SpliceZooError, OSError) as error:
-            if ctx.params["debug"]:
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            if ctx.params["debug"] or not (message := explained(error)):
                 raise
-            if isinstance(error, OSError) and error.filename:
-                raise click.ClickException(f"{error.filename}: {error.strerror}") from error
-            raise click.ClickException(str(error)) from error
+            _drop_unwritable_output()
+            raise click.ClickException(message) from error
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """click would keep only the last value of a repeated option."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            lenient = click.Context(command, ctx, resilient_parsing=True)
+            for option, count in Counter(command.make_parser(lenient).parse_args(list(rest))[2]).items():
+                if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                    raise click.UsageError(f"{max(option.opts, key=len)} is given {count} times, but takes one value")
+        return name, command, rest
+
+
+def _drop_unwritable_output() -> None:
+    """Python's last flush would complain again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 @click.group(

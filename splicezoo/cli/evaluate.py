@@ -104,6 +104,8 @@ def command(
         raise click.UsageError(f"unexpected argument {more_names[0]!r}; data goes after --dataset or --genome")
     if everything == bool(names):
         raise click.UsageError("give either --all or --family NAME")
+    if depths and "depth" in sweeps:
+        raise click.UsageError("give either --depths or --set depth")
     if quick:
         depths, folds, epochs = depths or QUICK_DEPTHS, folds or QUICK_FOLDS, epochs or QUICK_EPOCHS
     if depths:

@@ -18,18 +18,13 @@ from splicezoo.tasks.variants.limits import DEFAULT_FLANK, MAX_FLANK
 )
 @click.option("--logo", metavar="FILE", type=options.FILE, help="Also draw a sequence logo, as .png, .svg or .pdf.")
 @options.output
+@options.force
 @options.threads
 @options.device
-def command(fasta: str, site: str, model: str, logo: str | None, output: str, **settings: Any) -> None:
+def command(fasta: str, site: str, model: str, **settings: Any) -> None:
     """Show what every substitution around SITE does to its score.
 
     SITE is NAME:OFFSET[:STRAND][:KIND], where OFFSET counts the bases before the junction, as in `--format sites`.
     """
-    from splicezoo.files import check_outputs, write_text
-
-    opened = splicezoo.load_model(model)
-    check_outputs(filter(None, [output, logo]), [fasta, opened.path])
-    table = splicezoo.explain(fasta, site, opened, logo=logo, progress=True, **settings)
-    with write_text(output) as out:
-        table.to_csv(out, sep="\t", index=False, float_format="%.4g", lineterminator="\n")
-    click.echo(f"{table.attrs['site']} has probability {table.attrs['probability']:.3g} with {opened.name}.", err=True)
+    table = splicezoo.explain(fasta, site, model, progress=True, **settings)
+    click.echo(f"{table.attrs['site']} has probability {table.attrs['probability']:.3g} with {model}.", err=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import splicezoo
 from splicezoo.cli import options
 from splicezoo.cli.display import print_accuracy, print_table
 
@@ -16,9 +17,7 @@ _REGIONS_SHOWN = 4
 @options.as_json
 def command(model: str, as_json: bool) -> None:
     """Describe MODEL, a bundled name or a file: its data, held-out regions and accuracy."""
-    from splicezoo.zoo.model import load_model
-
-    opened = load_model(model)
+    opened = splicezoo.load_model(model)
     card = opened.card
     if as_json:
         click.echo(json.dumps(json.loads(card.to_json()), indent=2))

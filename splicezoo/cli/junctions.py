@@ -1,10 +1,10 @@
 """splicezoo junctions"""
 
-from typing import Unpack
+from typing import Any
 
 import click
 
-from splicezoo.api.settings import Running
+import splicezoo
 from splicezoo.cli import options
 
 
@@ -20,48 +20,23 @@ from splicezoo.cli import options
     "--format",
     "file_format",
     type=click.Choice(["table", "input"], case_sensitive=False),
-    default="table",
-    show_default=True,
-    help="input repeats the lines of JUNCTIONS that pass --min-score.",
+    help="input repeats the lines of JUNCTIONS that pass --min-score.  [default: table]",
 )
 @options.output
+@options.force
 @options.threads
 @options.device
 def command(
-    fasta: str,
-    junctions: str,
-    source: tuple[str, ...],
-    model: str,
-    min_score: float,
-    file_format: str,
-    output: str,
-    **hardware: Unpack[Running],
+    fasta: str, junctions: str, min_score: float, file_format: str | None, output: str, force: bool, **settings: Any
 ) -> None:
     """Score the introns in JUNCTIONS (BED, GFF3, GTF, or a table such as SJ.out.tab) from the sequence of GENOME."""
-    from splicezoo.api.scanning import read_and_score
-    from splicezoo.files import check_outputs, write_text
-    from splicezoo.io.filtered import kept_lines
-    from splicezoo.tasks.junctions import JUNCTION_COLUMNS
-    from splicezoo.zoo.model import load_model
-
-    opened = load_model(model)
-    check_outputs([output], [fasta, junctions, opened.path])
-    lines: list[str] | None = [] if file_format == "input" else None
-    given, scores = read_and_score(fasta, junctions, opened, {**hardware, "progress": True}, lines, source)
-    rejected = {junction for junction, found in scores.items() if found and found.score < min_score}
-    with write_text(output) as out:
-        if lines is not None:
-            out.writelines(kept_lines(lines, given, rejected, junctions))
-        else:
-            out.write("\t".join(JUNCTION_COLUMNS) + "\n")
-            for junction, found in scores.items():
-                figures = [f"{value:.5g}" for value in (*found, found.score)] if found else ["NA"] * 4
-                if junction not in rejected:
-                    out.write("\t".join([*map(str, junction), *figures]) + "\n")
-    summary = f"Scored {len(scores):,} introns with {opened.name}"
-    summary += f"; {len(rejected):,} fell below --min-score {min_score:g}." if min_score else "."
-    if odd := sum(not junction.canonical for junction in rejected):
+    stream = splicezoo.stream_junctions(fasta, junctions, min_score=min_score, progress=True, **settings)
+    stream.write(output, file_format, force=force)
+    counts = stream.counts
+    summary = f"Scored {counts['introns']:,} introns with {stream.model.name}"
+    summary += f"; {counts['hidden_by_score']:,} fell below --min-score {min_score:g}." if min_score else "."
+    if odd := counts["non_canonical"]:
         summary += f" {odd:,} of those are non-canonical, and so score 0."
-    if unscored := sum(found is None for found in scores.values()):
+    if unscored := counts["unscored"]:
         summary += f" {unscored:,} have a real motif that the model does not scan, and are kept without a score."
     click.echo(summary, err=True)

@@ -9,7 +9,6 @@ import click
 from click.shell_completion import CompletionItem
 
 from splicezoo.zoo.bundled import DEFAULT_MODEL
-from splicezoo.zoo.engine import usable_cores
 
 FILE = click.Path(readable=False, allow_dash=True)
 """It checks nothing, and makes a shell complete file names."""
@@ -71,10 +70,12 @@ model = click.option(
 output = click.option(
     "-o", "--output", metavar="FILE", type=FILE, default="-", help="Compressed if it ends in .gz.  [default: stdout]"
 )
+force = click.option(
+    "--force", is_flag=True, help="Replace even a model, a write-protected file, or another program's annotation."
+)
 threads = click.option(
     "--threads",
     type=click.IntRange(min=1),
-    default=usable_cores,
     help="Cores to use.  [default: all available]",
 )
 device = click.option(

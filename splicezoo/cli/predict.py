@@ -1,20 +1,16 @@
 """splicezoo predict"""
 
+import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Unpack
+from typing import Any
 
 import click
 
-from splicezoo.api.settings import Running
+import splicezoo
 from splicezoo.cli import options
-from splicezoo.cli.scanning import format_for, sweep_of
-from splicezoo.tasks.settings import DEFAULT_MIN_SCORE, Settings
-
-if TYPE_CHECKING:
-    from splicezoo.scan.sweep import Sweep
-    from splicezoo.tasks.sites import Prediction
+from splicezoo.cli.scanning import report_scan
+from splicezoo.tasks.settings import DEFAULT_MIN_SCORE
 
 _FORMATS = ("gff3", "bed", "sites", "spsc", "hints", "star", "bedgraph", "bigwig")
 
@@ -43,80 +39,49 @@ _FORMATS = ("gff3", "bed", "sites", "spsc", "hints", "star", "bedgraph", "bigwig
 @click.option("--plot", metavar="FILE", type=options.FILE, help="Also draw small regions, as .png, .svg or .pdf.")
 @click.option("--annotation", metavar="GFF", type=options.FILE, help="Genes to draw in that picture.")
 @options.source
+@options.force
 @options.threads
 @options.device
 @options.scheduler
 def command(
     fasta: str,
-    model: str,
-    intron_len: tuple[int, int] | None,
-    min_score: float | None,
-    alternatives: bool,
-    regions: str | None,
-    candidates: str,
     file_format: str | None,
     output: str,
     plot: str | None,
     annotation: str | None,
     source: tuple[str, ...],
-    **hardware: Unpack[Running],
+    force: bool,
+    **settings: Any,
 ) -> None:
     """Scan both strands of GENOME, a FASTA file or - for stdin, for donors, acceptors and introns."""
-    from splicezoo.io.feature_formats import FORMATS
-    from splicezoo.io.pictures import check_picture
-
     if annotation and not plot:
         raise click.UsageError("--annotation is drawn by --plot; to score against it, see `splicezoo compare`")
     if source and not annotation:
         raise click.UsageError("--source chooses among the genes of --annotation")
-    if plot:
-        check_picture(plot)
-    chosen = FORMATS[file_format or format_for(output, _FORMATS)]
-    min_score = chosen.min_score or DEFAULT_MIN_SCORE if min_score is None else min_score
-    settings, files = Settings(min_score, intron_len, alternatives, candidates == "orf"), chosen.files(output)
-    with sweep_of(fasta, model, regions, [*files, *filter(None, [plot])], hardware, annotation) as sweep:
-        from splicezoo.tasks.sites import Prediction
-
-        prediction = Prediction(sweep, settings)
-        with _plotted(sweep, prediction, plot, annotation, source) if plot else nullcontext():
-            chosen.write(prediction, output)
-    if chosen is FORMATS["spsc"]:
-        click.echo(f"Scores are relative to one true site in {1 / prediction.site_rate:,.0f} candidates.", err=True)
+    started = time.monotonic()
+    stream = splicezoo.stream_predictions(fasta, progress=True, **settings)
+    stream.write(output, file_format, plot=plot, annotation=annotation, source=source, force=force)
+    report_scan(stream, started)
+    if stream.format == "spsc":
+        click.echo(f"Scores are relative to one true site in {1 / stream.site_rate:,.0f} candidates.", err=True)
     else:
-        click.echo("\n".join(_findings(prediction.counts, settings)), err=True)
-    if len(files) > 1:
-        click.echo(f"Wrote {', '.join(map(str, files))}.", err=True)
-    elif chosen is FORMATS["hints"]:
+        click.echo("\n".join(_findings(stream.counts, stream.min_score, settings["intron_len"])), err=True)
+    if len(stream.files) > 1:
+        click.echo(f"Wrote {', '.join(stream.files)}.", err=True)
+    elif stream.format == "hints":
         click.echo("AUGUSTUS also needs a config, which is written beside the hints if -o names a file.", err=True)
 
 
-@contextmanager
-def _plotted(
-    sweep: "Sweep", prediction: "Prediction", path: str, annotation: str | None, source: tuple[str, ...]
-) -> Iterator[None]:
-    from splicezoo.genome.regions import all_but
-    from splicezoo.io.annotated import read_transcripts
-    from splicezoo.io.plot import panels_of, write_plot
-
-    lengths, genes = sweep.genome.lengths, None
-    panels = panels_of(sweep.regions or all_but({}, lengths))
-    if annotation:
-        genes = read_transcripts(annotation, sweep.genome, lengths, sweep.progress, source)
-    rows = prediction.rows()
-    yield
-    write_plot(panels, {seqid: rows[rows["contig"] == sweep.names.index(seqid)] for seqid, _, _ in panels}, genes, path)
-
-
-def _findings(counts: Counter[str], settings: Settings) -> Iterator[str]:
+def _findings(counts: Counter[str], min_score: float, intron_len: tuple[int, int] | None) -> Iterator[str]:
     yield f"Found {counts['donors']:,} donors, {counts['acceptors']:,} acceptors and {counts['introns']:,} introns."
-    if settings.intron_len:
-        low, high = settings.intron_len
+    if intron_len:
+        low, high = intron_len
         yield f"--intron-len {low}-{high} hid {counts['hidden_by_length']:,} introns of other lengths."
     if counts["introns"]:
         return
     if counts["hidden_by_length"]:
         yield "No intron is left because none has such a length."
     elif counts["hidden_by_score"]:
-        yield f"No intron reached --min-score {settings.min_score:g}; {counts['hidden_by_score']:,} scored lower."
+        yield f"No intron reached --min-score {min_score:g}; {counts['hidden_by_score']:,} scored lower."
     else:
         yield "No intron was found because no donor and acceptor in the reported sequence form a plausible pair."

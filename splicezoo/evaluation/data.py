@@ -22,7 +22,7 @@ from splicezoo.progress import Progress
 from splicezoo.zoo.offers import GenomeFiles
 from splicezoo.zoo.registry import OWN_DATASETS, discover
 
-_MIN_WIDTH = 140
+MIN_WIDTH = 140
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _on_labels(
     else:
         genome = read_annotated_genome(data.fasta, data.annotation, progress, source=protocol.sources)
         annotated = genome, read_regions(data.exclude, genome.lengths, progress) if data.exclude else {}
-        width = max(_MIN_WIDTH, _widest(configurations))
+        width = max(MIN_WIDTH, _widest(configurations))
         dataset = genome_dataset(*annotated, width, protocol.folds, protocol.seed)
     if protocol.paper:
         dataset = dataset.shuffled(protocol.seed).checked(protocol.folds)
@@ -104,7 +104,7 @@ def _on_motifs(
     assert orfs
     lengths = {name: len(bases) for name, bases in contigs.items()}
     excluded = read_regions(data.exclude, lengths, progress) if data.exclude else {}
-    width = _widest(configurations) or _MIN_WIDTH
+    width = _widest(configurations) or MIN_WIDTH
     dataset = motif_dataset(Path(data.fasta).name, contigs, excluded, orfs, width, protocol.seed)
     return Comparison(dataset, [Entry(dataset, configuration) for configuration in configurations])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from splicezoo.evaluation.configurations import Configuration
 from splicezoo.evaluation.cross_validation import cross_validate
 from splicezoo.evaluation.data import Protocol, comparisons
 from splicezoo.evaluation.folds import design_on
+from splicezoo.evaluation.identity import Identity
 from splicezoo.evaluation.leaderboard import Entry, fold_table, leaderboard, ranked
 from splicezoo.evaluation.store import FOLDS, LEADERBOARD, RunFolder
 from splicezoo.io.table import write_csv
@@ -32,15 +34,13 @@ _AUDIT = (
 
 
 class Evaluation:
-    """Making one reads and checks the data and the run folder. TensorFlow loads only afterwards."""
+    """Making one reads and checks the data. TensorFlow loads only afterwards."""
 
     def __init__(
         self,
         configurations: Sequence[Configuration],
         data: Sequence[GenomeFiles | Path],
         protocol: Protocol,
-        out: Path,
-        force: bool = False,
         progress: Progress = SILENT,
     ) -> None:
         self._protocol, self._progress = protocol, progress
@@ -52,53 +52,54 @@ class Evaluation:
         ]
         self._tell_names_apart()
         self.entries = [entry for comparison in self._comparisons for entry in comparison.entries]
-        self._data = [_describe(comparison.dataset) for comparison in self._comparisons]
-        record = {
-            "protocol": "paper" if protocol.paper else "standard",
-            "folds": protocol.folds,
-            "seed": protocol.seed,
-            "data": [described["sha256"] for described in self._data],
-            "configurations": [asdict(configuration) for configuration in configurations],
-        }
-        self.folder = RunFolder(out, record, force)
-        for facts in self._data:
-            progress.note(_AUDIT.format(**facts))
+        self.identity = Identity(self._comparisons, protocol)
+        self._data = [
+            _describe(comparison.dataset) | {"sha256": digest}
+            for comparison, digest in zip(self._comparisons, self.identity.record().data, strict=True)
+        ]
 
-    def compare(self, hardware: Hardware, first_folds: int | None = None) -> pd.DataFrame:
+    def compare(self, folder: RunFolder, hardware: Hardware, first_folds: int | None = None) -> pd.DataFrame:
         """Run the folds that the folder lacks, write the tables and the report, and return the leaderboard."""
         from splicezoo.evaluation.report import write_report
 
-        cross_validate(self.entries, self.folder, first_folds, self._protocol.seed, hardware, self._progress)
-        self.folder.begin()
+        for facts in self._data:
+            self._progress.note(_AUDIT.format(**facts))
+        cross_validate(self.entries, folder, first_folds, self._protocol.seed, hardware, self._progress)
+        folder.begin()
         board = leaderboard(self.entries)
-        write_csv(board, self.folder.path / LEADERBOARD)
-        write_csv(fold_table(self.entries), self.folder.path / FOLDS)
-        write_report(self.folder, ranked(self.entries), self._data)
+        write_csv(board, folder.path / LEADERBOARD)
+        write_csv(fold_table(self.entries), folder.path / FOLDS)
+        write_report(folder, ranked(self.entries), self._data)
         if all(entry.error for entry in self.entries):
-            raise SpliceZooError(f"every configuration failed; {self.folder.path / LEADERBOARD} has the errors")
+            raise SpliceZooError(f"every configuration failed; {folder.path / LEADERBOARD} has the errors")
         return board
 
-    def export_winners(self, hardware: Hardware) -> list[Path]:
+    def export_winners(self, folder: RunFolder, hardware: Hardware) -> list[Path]:
         """Refit each dataset's winner on all its data, less a part to stop and calibrate on."""
         paths: list[Path] = []
+        numbers = count()
         for comparison, source, [winner, *_] in zip(
             self._comparisons, self._sources, ranked(self.entries), strict=True
         ):
             if comparison.dataset.motif_labels:
                 self._progress.note(f"{comparison.dataset.name}: not exported, as it would call every GT a donor")
                 continue
-            paths.append(self.folder.model(len(paths)))
-            if winner.error or paths[-1].exists():
+            number = next(numbers)
+            if winner.error:
+                continue
+            output = folder.model(number, list(map(id, self.entries)).index(id(winner)))
+            paths.append(Path(output))
+            if paths[-1].exists():
                 continue
             self._progress.note(f"Refitting the winner on {comparison.dataset.name}, {winner.configuration.label}")
             start_keras(hardware)
             design = winner.configuration.design() if source else design_on(comparison.dataset, winner.configuration)
             plan = Plan(design, None, self._protocol.seed, hardware.threads)
             if source:
-                train_on_genomes(plan, [source], progress=self._progress).save(paths[-1])
+                train_on_genomes(plan, [source], progress=self._progress).save(output)
             else:
-                train_on_windows(plan, comparison.dataset, self._progress).save(paths[-1])
-        return [path for path in paths if path.exists()]
+                train_on_windows(plan, comparison.dataset, self._progress).save(output)
+        return paths
 
     def _tell_names_apart(self) -> None:
         names = [comparison.dataset.name for comparison in self._comparisons]
@@ -112,4 +113,4 @@ class Evaluation:
 def _describe(dataset: Dataset) -> dict[str, Any]:
     scored = dataset.windows[dataset.scored]
     facts = {"name": dataset.name, "scored": len(scored), "folds": dataset.folds, "own_split": dataset.has_own_split}
-    return facts | asdict(dataset.audit) | {"motif_accuracy": motif_accuracy(scored), "sha256": dataset.digest()}
+    return facts | asdict(dataset.audit) | {"motif_accuracy": motif_accuracy(scored)}

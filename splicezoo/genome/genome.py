@@ -33,7 +33,8 @@ class Genome(Mapping[str, Bases]):
     def masked_share(self, name: str, spans: Sequence[tuple[int, int]]) -> float:
         """The share of these bases that are in lower case. A file that is all in lower case counts as unmasked."""
         codes = np.concatenate([self.read(name, *span) for span in spans])
-        return float(np.count_nonzero(codes >= LOWER_CASE) / len(codes) * self.has_upper_case)
+        masked = np.count_nonzero(codes >= LOWER_CASE)
+        return float(masked / len(codes)) if masked and self.has_upper_case else 0.0
 
     def __getitem__(self, name: str) -> Bases:
         return self.fetch(name, 0, self.lengths[name])

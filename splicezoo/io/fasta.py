@@ -1,19 +1,20 @@
 """Reading a genome: FASTA, or the sequence of a GenBank or EMBL file."""
 
 import io
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from contextlib import ExitStack
 from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
-from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from splicezoo.errors import SpliceZooError
-from splicezoo.files import PathLike, TextFile, read_text
+from splicezoo.files import PathLike, Spool, TextFile, read_text
 from splicezoo.genome.bases import NOT_A_BASE, Bases, N, encode
 from splicezoo.genome.genome import Genome
+from splicezoo.io.fasta_index import IndexedGenome, UnusableIndexError, has_index
 from splicezoo.io.flatfile import FlatRecord, flat_records, is_flat_file
+from splicezoo.progress import SILENT, Progress
 
 GenomeSource: TypeAlias = PathLike | Mapping[str, str]
 """A FASTA file, or sequences by name."""
@@ -23,8 +24,24 @@ _SPOOL_BYTES = 64 << 20
 _OTHER_FORMATS = {"@": "FASTQ or SAM", "<": "HTML"}
 
 
-def open_genome(source: GenomeSource) -> Genome:
-    return SpooledGenome(source)
+def open_genome(source: GenomeSource, progress: Progress = SILENT) -> Genome:
+    """With an index that fits, only what is needed is read. Any other index costs a note, and time."""
+
+    def read_whole(reason: str) -> Genome:
+        genome = SpooledGenome(source)  # a fault in the file itself is the better message
+        progress.note(f"{source}.fai: not used, as {reason}. Run samtools faidx again to read only what is needed.")
+        return genome
+
+    if isinstance(source, Mapping) or not has_index(source):
+        return SpooledGenome(source)
+    try:
+        genome = IndexedGenome(source, read_whole)
+    except UnusableIndexError as error:
+        return read_whole(str(error))
+    if max(genome.lengths.values()) > MAX_CONTIG:
+        genome.close()
+        raise SpliceZooError(f"{source}: a sequence has at most {MAX_CONTIG:,} nt")
+    return genome
 
 
 class SpooledGenome(Genome):
@@ -38,17 +55,18 @@ class SpooledGenome(Genome):
         self.path = "the sequences" if isinstance(source, Mapping) else source
         self.lengths = {}
         self._starts: dict[str, int] = {}
-        self._spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (`close` closes it)
         self._has_upper_case = False
-        for name, bases in _in_memory(source) if isinstance(source, Mapping) else read_fasta(source, keep_case=True):
-            self._has_upper_case = self._has_upper_case or bases.min(initial=N) < N
-            self.lengths[name] = len(bases)
-            self._starts[name] = self._spool.tell()
-            self._spool.write(bases.data)
+        records = _in_memory(source) if isinstance(source, Mapping) else read_fasta(source, keep_case=True)
+        with ExitStack() as on_failure:
+            self._spool = on_failure.enter_context(Spool(_SPOOL_BYTES))
+            for name, bases in records:
+                self._has_upper_case = self._has_upper_case or bases.min(initial=N) < N
+                self.lengths[name] = len(bases)
+                self._starts[name], _ = self._spool.add(bases.data)
+            on_failure.pop_all()
 
     def read(self, name: str, start: int, end: int) -> Bases:
-        self._spool.seek(self._starts[name] + start)
-        return np.frombuffer(self._spool.read(end - start), np.uint8)
+        return np.frombuffer(self._spool.read(self._starts[name] + start, self._starts[name] + end), np.uint8)
 
     @property
     def has_upper_case(self) -> bool:
@@ -85,6 +103,8 @@ def read_fasta(
 
 def _records(handle: TextFile, path: PathLike, kept: list[FlatRecord] | None) -> Iterator[tuple[int, str, str]]:
     """The first line, the title and the letters of each."""
+    from Bio.SeqIO.FastaIO import SimpleFastaParser  # slow to import, and an indexed genome does without it
+
     blocks = handle.blocks(MAX_CONTIG)
     if is_flat_file(head := next(blocks, "")):
         for line, record in flat_records(chain.from_iterable(map(io.StringIO, chain([head], blocks))), path):
@@ -103,10 +123,18 @@ def _records(handle: TextFile, path: PathLike, kept: list[FlatRecord] | None) ->
         del letters
 
 
+def as_letters(value: object) -> str | None:
+    """The letters of a string, or of another library's sequence or record. Anything else gives None."""
+    value = getattr(value, "seq", value)
+    prints_its_letters = isinstance(value, Sized) and type(value).__str__ is not object.__str__
+    return str(value) if prints_its_letters and not isinstance(value, bytes | bytearray | np.ndarray) else None
+
+
 def _in_memory(sequences: Mapping[str, str]) -> Iterator[tuple[str, Bases]]:
-    for name, letters in sequences.items():
-        text = str(getattr(letters, "seq", letters))  # Biopython's records and sequences serve too
-        yield name, _checked("".join(text.split()), True, f"sequence {name}")
+    for name, value in sequences.items():
+        if (letters := as_letters(value)) is None:  # the NaN of an empty cell would otherwise read as three bases
+            raise SpliceZooError(f"sequence {name} must be a string of bases, not {type(value).__name__}")
+        yield name, _checked("".join(letters.split()), True, f"sequence {name}")
 
 
 def _checked(letters: str, keep_case: bool, what: str) -> Bases:

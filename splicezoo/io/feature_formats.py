@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from splicezoo.files import PathLike, is_stdout
+from splicezoo.files import Output
 from splicezoo.genome.features import FeatureStream
-from splicezoo.io import bed, gff3, hints, sites, spsc, star, tracks
+from splicezoo.io import bed, bedgraph, bigwig, gff3, hints, sites, spsc, star
 
 
 class Format(NamedTuple):
-    write: Callable[[FeatureStream, PathLike], None]
-    files: Callable[[PathLike], list[PathLike]] = lambda path: [] if is_stdout(path) else [path]
+    write: Callable[[FeatureStream, Output], None]
+    files: Callable[[Output], list[Output]] = lambda output: [output]
     """All that it writes for that output."""
     min_score: float | None = None
     """A default of its own."""
@@ -23,6 +23,6 @@ FORMATS = {
     "spsc": Format(spsc.write, min_score=spsc.MIN_PROBABILITY),
     "hints": Format(hints.write, hints.files),
     "star": Format(star.write),
-    "bedgraph": Format(tracks.write_bedgraph),
-    "bigwig": Format(tracks.write_bigwig, tracks.bigwig_files),
+    "bedgraph": Format(bedgraph.write),
+    "bigwig": Format(bigwig.write, bigwig.files),
 }

@@ -1,49 +1,77 @@
 """Gene models as GFF3 or GTF, and their sequences as FASTA."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from splicezoo.genome.genes import Gene
 from splicezoo.genome.transcripts import Span
 from splicezoo.io.gff3 import escaped
 
 _FASTA_WIDTH = 60
+_Row = tuple[int, str]
+"""Its start, and its text from the second column on."""
 
 
 def gff3_lines(genes: Iterable[Gene], lengths: Mapping[str, int]) -> Iterator[str]:
+    """There is no `###` between genes, as tabix 1.16 ends a query at one."""
     yield "##gff-version 3\n"
     seqid = None
-    for gene in genes:
-        name, facts = gene.name, "".join(f";{key}={value}" for key, value in _facts(gene))
-        if gene.seqid != seqid:
-            yield f"##sequence-region {escaped(seqid := gene.seqid)} 1 {lengths[seqid]}\n"
-        rows = [_row(gene, "gene", gene.span, ".", f"ID={name}{facts}")]
-        rows.append(_row(gene, "mRNA", gene.span, ".", f"ID={name}.t1;Parent={name}{facts}"))
-        for exon, phase in sorted(zip(gene.exons, gene.phases(), strict=True)):
-            rows.append(_row(gene, "exon", exon, ".", f"Parent={name}.t1"))
-            rows.append(_row(gene, "CDS", exon, phase, f"ID={name}.t1.cds;Parent={name}.t1"))
-        yield "".join(escaped(gene.seqid) + row for row in rows) + "###\n"
+    for cluster in _overlapping(genes):
+        if cluster[0].seqid != seqid:
+            yield f"##sequence-region {escaped(seqid := cluster[0].seqid)} 1 {lengths[seqid]}\n"
+        yield _in_order(escaped(cluster[0].seqid), map(_gff3_rows, cluster))
 
 
 def gtf_lines(genes: Iterable[Gene], lengths: Mapping[str, int]) -> Iterator[str]:
+    for cluster in _overlapping(genes):
+        yield _in_order(cluster[0].seqid, map(_gtf_rows, cluster))
+
+
+def _gff3_rows(gene: Gene) -> Iterator[_Row]:
+    name, facts = gene.name, "".join(f";{key}={value}" for key, value in _facts(gene))
+    yield _row(gene, "gene", gene.span, ".", f"ID={name}{facts}")
+    yield _row(gene, "mRNA", gene.span, ".", f"ID={name}.t1;Parent={name}{facts}")
+    for exon, phase in zip(gene.exons, gene.phases(), strict=True):
+        yield _row(gene, "exon", exon, ".", f"Parent={name}.t1")
+        yield _row(gene, "CDS", exon, phase, f"ID={name}.t1.cds;Parent={name}.t1")
+
+
+def _gtf_rows(gene: Gene) -> Iterator[_Row]:
     """As GTF 2.2 has it, the stop codon is in the last exon but not in the CDS."""
+    own, facts = f'gene_id "{gene.name}";', "".join(f' {key} "{value}";' for key, value in _facts(gene))
+    both = f'{own} transcript_id "{gene.name}.t1";'
+    yield _row(gene, "gene", gene.span, ".", own + facts)
+    yield _row(gene, "transcript", gene.span, ".", both + facts)
+    size = sum(end - start for start, end in gene.exons)
+    coding = size - 3 * gene.has_stop
+    parts = {
+        "exon": (0, size),
+        "CDS": (0, coding),
+        "start_codon": (0, 3 * gene.has_start),
+        "stop_codon": (coding, size),
+    }
+    for kind, part in parts.items():
+        for span, phase in _cut(gene, *part):
+            yield _row(gene, kind, span, "." if kind == "exon" else phase, both)
+
+
+def _overlapping(genes: Iterable[Gene]) -> Iterator[list[Gene]]:
+    """Group the genes that overlap. They come in the order of their starts."""
+    cluster: list[Gene] = []
+    reach = 0
     for gene in genes:
-        own, facts = f'gene_id "{gene.name}";', "".join(f' {key} "{value}";' for key, value in _facts(gene))
-        both = f'{own} transcript_id "{gene.name}.t1";'
-        rows = [_row(gene, "gene", gene.span, ".", own + facts), _row(gene, "transcript", gene.span, ".", both + facts)]
-        size = sum(end - start for start, end in gene.exons)
-        coding = size - 3 * gene.has_stop
-        parts = {
-            "exon": (0, size),
-            "CDS": (0, coding),
-            "start_codon": (0, 3 * gene.has_start),
-            "stop_codon": (coding, size),
-        }
-        for kind, part in parts.items():
-            rows += [
-                _row(gene, kind, span, "." if kind == "exon" else phase, both)
-                for span, phase in sorted(_cut(gene, *part))
-            ]
-        yield "".join(gene.seqid + row for row in rows)
+        if cluster and (gene.seqid != cluster[0].seqid or gene.span[0] >= reach):
+            yield cluster
+            cluster, reach = [], 0
+        cluster.append(gene)
+        reach = max(reach, gene.span[1])
+    if cluster:
+        yield cluster
+
+
+def _in_order(seqid: str, genes: Iterable[Iterable[_Row]]) -> str:
+    """tabix needs the rows in the order of their starts. The sort is stable, so a parent stays above its children."""
+    return "".join(seqid + text for _, text in sorted(chain.from_iterable(genes), key=lambda row: row[0]))
 
 
 def fasta_record(gene: Gene, letters: str) -> str:
@@ -59,10 +87,9 @@ def _facts(gene: Gene) -> Iterator[tuple[str, str]]:
         yield "missing", "stop" if gene.has_start else "start" if gene.has_stop else "both"
 
 
-def _row(gene: Gene, kind: str, span: Span, phase: int | str, attributes: str) -> str:
-    """From the second column on."""
+def _row(gene: Gene, kind: str, span: Span, phase: int | str, attributes: str) -> _Row:
     score = f"{gene.score:.3f}" if kind in ("gene", "mRNA", "transcript") else "."
-    return f"\tsplicezoo\t{kind}\t{span[0] + 1}\t{span[1]}\t{score}\t{gene.strand}\t{phase}\t{attributes}\n"
+    return span[0], f"\tsplicezoo\t{kind}\t{span[0] + 1}\t{span[1]}\t{score}\t{gene.strand}\t{phase}\t{attributes}\n"
 
 
 def _cut(gene: Gene, first: int, last: int) -> Iterator[tuple[Span, int]]:

@@ -1,0 +1,83 @@
+"""Checking the arguments of the public functions against their annotations."""
+
+import inspect
+import os
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from numbers import Integral, Real
+from types import NoneType, UnionType
+from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+
+import numpy as np
+
+from splicezoo.api.settings import Running
+from splicezoo.errors import SpliceZooError
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+_LEAST = {"epochs": 1, "first_folds": 1, "folds": 2, "seed": 0, "threads": 1}
+_WORDS: dict[object, str] = {
+    bool: "True or False",
+    int: "a whole number",
+    float: "a number",
+    str: "a string",
+    tuple: "a pair of numbers",
+    os.PathLike: "a path",
+    Mapping: "a mapping",
+    Callable: "a function",
+    NoneType: "None",
+}
+
+
+def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """A value of a wrong type raises `SpliceZooError` at once, and not some other error deep inside."""
+    signature = inspect.signature(function)
+    hints = {"self": Any} | Running.__annotations__ | function.__annotations__
+
+    @wraps(function)
+    def checking(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        given = dict(signature.bind(*arguments, **keywords).arguments)
+        given |= given.pop("keywords", {})
+        for name, value in given.items():
+            if name not in hints or name == "keywords":
+                raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
+            if not _fits(value, hints[name]):
+                raise SpliceZooError(f"{name} must be {_described(hints[name])}, not {reprlib.repr(value)}")
+            if name in _LEAST and value is not None and value < _LEAST[name]:
+                raise SpliceZooError(f"{name} must be {_LEAST[name]} or more, not {value}")
+        # NumPy's numbers could not be stored in a model's card or a run's record.
+        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()}
+        return function(**plain)  # type: ignore[call-arg]
+
+    return checking
+
+
+def _fits(value: Any, hint: Any) -> bool:
+    kind, parts = get_origin(hint) or hint, get_args(hint)
+    if kind in (Union, UnionType):
+        return any(_fits(value, part) for part in parts)
+    if kind is Literal:
+        return isinstance(value, str) and value in parts
+    if kind is bool:
+        return value is None or isinstance(value, Integral | np.bool_)
+    if kind in (int, float):
+        return isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool)
+    if kind is tuple:
+        in_order = isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim == 1)
+        return in_order and len(value) == len(parts) and all(_fits(item, float) for item in value)
+    if kind is Iterable:
+        if isinstance(value, list | tuple | set):
+            return all(_fits(item, parts[0]) for item in value)
+        # A table would give its column names, and an iterator must not be used up here.
+        return isinstance(value, Iterable) and not isinstance(value, bytes) and getattr(value, "ndim", 1) == 1
+    return kind is Any or isinstance(value, kind)
+
+
+def _described(hint: Any) -> str:
+    kind, parts = get_origin(hint) or hint, get_args(hint)
+    if kind in (Union, UnionType):
+        return " or ".join(dict.fromkeys(map(_described, parts)))
+    if kind is Literal:
+        return " or ".join(map(repr, parts))
+    return "a list of such" if kind is Iterable else _WORDS.get(kind) or f"a {kind.__name__}"

@@ -1,0 +1,47 @@
+"""What the streaming forms share."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from splicezoo.api.settings import Running, running
+from splicezoo.files import Output, PathLike, claim
+from splicezoo.genome.genome import Genome
+from splicezoo.genome.regions import Regions
+from splicezoo.io.fasta import GenomeSource, open_genome
+from splicezoo.io.regions import read_regions
+from splicezoo.scan.sweep import Sweep
+from splicezoo.zoo.model import Model, load_model
+
+
+class Stream:
+    """A job that runs when it is iterated over or written. Its attributes then tell how that went."""
+
+    def __init__(self, genome: GenomeSource, model: Model | PathLike, keywords: Running) -> None:
+        self.model = load_model(model)
+        self.counts: Counter[str] = Counter()
+        self.bases = 0
+        """How many were scanned."""
+        self.runtime = ""
+        """What ran the network."""
+        self._sequences, self._keywords = genome, keywords
+
+    def _claim(self, outputs: list[Output | None], *inputs: PathLike | None) -> None:
+        claim(outputs, [self._sequences, self.model.path, *inputs])
+
+    @contextmanager
+    def _genome(self) -> Iterator[Genome]:
+        with (
+            running(self._keywords) as (self._hardware, self._progress),
+            open_genome(self._sequences, self._progress) as genome,
+        ):
+            yield genome
+
+    def _regions(self, path: PathLike | None, genome: Genome) -> Regions | None:
+        return read_regions(path, genome.lengths, self._progress) if path else None
+
+    def _sweep(self, genome: Genome, regions: Regions | None) -> Sweep:
+        """This loads the network, so every file is checked first."""
+        sweep = Sweep(genome, self.model, self._hardware, regions, self._progress)
+        self.bases, self.runtime = sweep.bases, sweep.description
+        return sweep

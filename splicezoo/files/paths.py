@@ -1,0 +1,16 @@
+"""The names that stand for files and streams."""
+
+import os
+from typing import TypeAlias
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def is_stdout(path: PathLike) -> bool:
+
+    return os.fspath(path) in ("-", "/dev/stdout", "/dev/fd/1")  # opening these again would empty an appended file
+
+
+def is_stream(path: PathLike) -> bool:
+    """Standard output, a pipe or a device, which is written to and never replaced."""
+    return is_stdout(path) or (os.path.exists(path) and not os.path.isfile(path))

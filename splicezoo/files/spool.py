@@ -1,0 +1,40 @@
+"""Data that waits in the temporary folder."""
+
+import os
+import tempfile
+from contextlib import suppress
+from typing import Self
+
+from splicezoo.files.writing import errors_naming
+
+
+class Spool:
+    """Bytes that are added at the end and read back by their place. The first `in_memory` of them need no disk."""
+
+    def __init__(self, in_memory: int = 1 << 20) -> None:
+        self._file = tempfile.SpooledTemporaryFile(in_memory)  # noqa: SIM115 (`close` closes it)
+
+    def add(self, data: bytes | memoryview) -> tuple[int, int]:
+        """Return the start and the end of the added bytes."""
+        start = self._file.seek(0, os.SEEK_END)
+        try:
+            self._file.write(data)
+            self._file.flush()
+        except OSError:
+            with errors_naming(f"{tempfile.gettempdir()} (the temporary folder, which TMPDIR sets)"):
+                raise
+        return start, self._file.tell()
+
+    def read(self, start: int, end: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(end - start)
+
+    def close(self) -> None:
+        with suppress(OSError):  # closing tries a failed write again
+            self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
