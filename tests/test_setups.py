@@ -33,6 +33,7 @@ def python(*arguments, limit=None, **variables):
         env=os.environ | variables,
         capture_output=True,
         text=True,
+        timeout=300,
     )
 
 

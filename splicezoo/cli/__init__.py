@@ -24,7 +24,7 @@ from splicezoo.cli import (
     train,
     variants,
 )
-from splicezoo.cli.failures import crash_explained, explained
+from splicezoo.cli.failures import check_memory_cap, crash_explained, explained
 
 
 class Commands(click.Group):
@@ -58,13 +58,16 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        """click would keep only the last value of a repeated option."""
+        """Check what no single command should have to."""
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
+            # click would keep only the last value of a repeated option.
             lenient = click.Context(command, ctx, resilient_parsing=True)
             for option, count in Counter(command.make_parser(lenient).parse_args(list(rest))[2]).items():
                 if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
                     raise click.UsageError(f"{max(option.opts, key=len)} is given {count} times, but takes one value")
+            if any(option.name == "threads" for option in command.params):  # it runs a network
+                check_memory_cap()
         return name, command, rest
 
 

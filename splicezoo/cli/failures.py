@@ -11,6 +11,8 @@ from splicezoo.errors import SpliceZooError, one_line, printable
 if sys.platform != "win32":
     import resource
 
+_LEAST_ADDRESS_SPACE = 600 << 20
+
 
 def explained(error: BaseException) -> str | None:
     """None for an error that deserves its traceback."""
@@ -40,6 +42,12 @@ def crash_explained() -> Iterator[None]:
             yield
         finally:
             watcher.communicate(b"\n")
+
+
+def check_memory_cap() -> None:
+    """Refuse a cap under which the numerical libraries may hang as they load."""
+    if sys.platform != "win32" and 0 < resource.getrlimit(resource.RLIMIT_AS)[0] < _LEAST_ADDRESS_SPACE:
+        raise MemoryError
 
 
 def _out_of_memory() -> str:
