@@ -74,6 +74,7 @@ def test_a_command_replaces_an_annotation_only_by_force_and_its_own_output_freel
         (OURS, None),
         ("", None),
         ("some notes\n", None),
+        ('<svg><path d="M 0 0\nL 10 20 \nz"/>', None),
         (b"\x89PNG\r\n\x1a\n\0\0", None),
     ],
     ids=lambda value: str(value)[:20],
@@ -108,6 +109,14 @@ def test_a_file_that_appears_during_the_run_stays_and_so_does_the_result(tmp_pat
             (tmp_path / "out.gff3").write_text(GFF)
     assert (tmp_path / "out.gff3").read_text() == GFF
     assert (tmp_path / str(caught.value).split()[-1]).read_text() == OURS
+
+
+@pytest.mark.parametrize("name", ["out.png", "out.svg", "out.pdf", "out.bw"])
+def test_our_pictures_and_tracks_may_be_written_again(splicezoo, inputs, tmp_path, name):
+    if name == "out.bw":
+        pytest.importorskip("pyBigWig")
+    splicezoo("predict", "g.fa", "--threads", 1, "-o" if name == "out.bw" else "--plot", name)
+    assert {Output(path).objection() for path in tmp_path.glob("out.*")} == {None}
 
 
 def test_a_link_is_written_through(write, tmp_path):

@@ -16,7 +16,8 @@ _HDF5 = b"\x89HDF\r\n\x1a\n"
 _ANNOTATION_ROW = re.compile(
     r"""
       \S+ (?: \t[^\t]*\t[^\t]*\t | \ +\S+\ +\S+\ + ) \d+\s+\d+\s+\S+\s+[-+.?]\s+[.012](?:\s|$)  # GFF3 or GTF
-    | \S+\s+\d+\s+\d+ (?: \s*$ | \s+\S+\s+[-+.\deE]+\s+[-+](?:\s|$) )  # BED
+    | \S+\s+\d+\s+\d+\s+\S+\s+[-+.\deE]+\s+[-+](?:\s|$)  # BED with a strand
+    | \S+\t\d+\t\d+\s*$  # BED3, with tabs only, or a path in a picture would pass for it
     | LOCUS\ {2} | ID\ {3}  # GenBank or EMBL
     """,
     re.VERBOSE,
