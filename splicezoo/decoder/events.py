@@ -36,6 +36,7 @@ class Events(NamedTuple):
     bases: Bases
     is_stop: Flags
     has_genes: bool
+    has_stop_scores: bool
 
 
 def find_events(evidence: Evidence) -> Events:
@@ -64,7 +65,8 @@ def find_events(evidence: Evidence) -> Events:
     in_span[spans[:, :2]] = True
     log_odds = np.concatenate([sites.log_odds for sites in found.values()])[order]
     bases, is_stop = evidence.bases, codon_table(evidence.code.stops)
-    return Events(positions, kinds, log_odds, sums, in_span, spans, span_scores, bases, is_stop, START in found)
+    scored = START in evidence.sites, STOP in evidence.sites
+    return Events(positions, kinds, log_odds, sums, in_span, spans, span_scores, bases, is_stop, *scored)
 
 
 def _first_stops(evidence: Evidence, entries: Positions, starts: Positions) -> Sites:

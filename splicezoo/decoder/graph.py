@@ -30,17 +30,25 @@ from splicezoo.decoder.states import (
 from splicezoo.genome.bases import Flags, Float64s, Positions
 from splicezoo.genome.candidates import STOP
 
-_BEAM = 16.0
-"""A segment is dropped when it falls this far behind the best structure."""
-_OUTWEIGHED = 7.0
-"""An edge is dropped when it is this far behind the best edge into its node."""
-_LANE_SIZE = 8
-_MOST_EDGES = (LANES + 1) * _LANE_SIZE
 _FIRST_INTRON_LANE = INTRON_LANES[0]
 _CUT_GENE, _CODING_INTRON, _NONCODING_INTRON = (
     STATE_NUMBERS[name] for name in ("cut_gene", "coding_intron", "noncoding_intron")
 )
 _NEVER = -1e30
+
+
+class Beam(NamedTuple):
+    """How much of the graph is kept."""
+
+    lane_size: int
+    behind: float
+    """A segment is dropped when it falls this far behind the best structure."""
+    outweighed: float
+    """An edge is dropped when it is this far behind the best edge into its node."""
+
+
+NARROW, WIDE = Beam(8, 16.0, 7.0), Beam(24, 25.0, 9.0)
+"""Without scores for the ends of genes, a true gene starts further behind and has more rivals."""
 
 
 class Graph(NamedTuple):
@@ -78,16 +86,17 @@ def _keep_reachable(first_edges: Positions, sources: NDArray[np.int32], kept: Fl
 
 
 def build_graph(events: Events, scores: Scores) -> Graph:
-    count, room = len(events.kinds), 12
+    beam = NARROW if events.has_stop_scores else WIDE
+    count, room = len(events.kinds), 2 * beam.lane_size
     nodes = 7 * count + LANES * int((events.kinds == BEGIN).sum())
     while True:
-        edges = room * count + _MOST_EDGES + len(events.spans)
+        edges = room * count + (LANES + 1) * beam.lane_size + len(events.spans)
         by_node = np.empty(nodes, np.int32), np.empty(nodes, np.int8), np.zeros(nodes + 1, np.int64)
         by_edge = np.empty(edges, np.int32), np.empty(edges, np.int8), np.empty(edges)
-        lanes = np.zeros((LANES, _LANE_SIZE), np.int64), np.zeros(LANES, np.int64), np.zeros(LANES)
+        lanes = np.zeros((LANES, beam.lane_size), np.int64), np.zeros(LANES, np.int64), np.zeros(LANES)
         memory = np.empty(nodes), np.zeros((count, LANES + 1), np.int32)
         graph = Graph(*by_node, *by_edge)
-        if (made := _search(events, scores, graph, *lanes, *memory)) >= 0:
+        if (made := _search(events, scores, beam, graph, *lanes, *memory)) >= 0:
             ends = (made, made, made + 1, *[graph.first_edges[made]] * 3)
             return Graph._make(array[:end] for array, end in zip(graph, ends, strict=True))
         room *= 4
@@ -113,6 +122,7 @@ def _score_edges(graph: Graph, positions: Positions, scores: Scores, found: Floa
 def _search(
     events: Events,
     scores: Scores,
+    beam: Beam,
     graph: Graph,
     waiting: Positions,
     counts: Positions,
@@ -132,19 +142,19 @@ def _search(
         kind, first_span = kinds[event], span
         while span < len(events.spans) and events.spans[span, 0] == event:
             span += 1
-        if graph.first_edges[nodes] + _MOST_EDGES + span - first_span > len(graph.sources):
+        if graph.first_edges[nodes] + (LANES + 1) * beam.lane_size + span - first_span > len(graph.sources):
             return -1
         floor = _NEVER
         if kind == BEGIN:
             for lane in range(LANES):
                 counts[lane], tops[lane] = 0, _NEVER
-            _add_node(graph, best, nodes, graph.first_edges[nodes], event, FAR_LANE)
+            _add_node(beam, graph, best, nodes, graph.first_edges[nodes], event, FAR_LANE)
             waiting[FAR_LANE, 0], counts[FAR_LANE], tops[FAR_LANE] = nodes, 1, 0.0
             nodes += 1
         elif kind != END and not events.in_span[event]:
             for lane in range(LANES):
                 if not _FIRST_INTRON_LANE <= lane < GAP_LANE:
-                    floor = max(floor, tops[lane] + scores.tracks[event, lane] - _BEAM)
+                    floor = max(floor, tops[lane] + scores.tracks[event, lane] - beam.behind)
 
         # Close what this event can close. Each lane that it opens gets one node.
         for target in range(0 if events.has_genes else NONCODING_INTRON_LANE, LANES + 1):
@@ -153,7 +163,7 @@ def _search(
                 if not OPENS[kind, positions[event] % 3, lane, target]:
                     continue
                 for slot in range(counts[lane] + span - first_span):
-                    source, support = waiting[lane, min(slot, _LANE_SIZE - 1)], 0.0
+                    source, support = waiting[lane, min(slot, beam.lane_size - 1)], 0.0
                     if slot >= counts[lane]:
                         row = first_span + slot - counts[lane]
                         source, support = node_at[events.spans[row, 1], lane], events.span_scores[row]
@@ -166,13 +176,13 @@ def _search(
                     length = positions[event] - positions[opener]
                     score = support + segment_score(scores, state, lane, opener, event, length)
                     total = best[source] + score
-                    if total > max(floor, highest - _OUTWEIGHED) and _is_legal(
+                    if total > max(floor, highest - beam.outweighed) and _is_legal(
                         events, state, lane, opener, event, support
                     ):
                         graph.sources[edge], graph.states[edge], graph.scores[edge] = source, state, score
                         edge, highest = edge + 1, max(highest, total)
             if edge > graph.first_edges[nodes]:
-                _add_node(graph, best, nodes, edge, event, target)
+                _add_node(beam, graph, best, nodes, edge, event, target)
                 node_at[event, target] = nodes
                 nodes += 1
         if kind == STOP:
@@ -183,7 +193,7 @@ def _search(
             node = node_at[event, lane]
             if node:
                 slot, lowest = counts[lane], -_NEVER
-                for other in range(_LANE_SIZE if counts[lane] == _LANE_SIZE else 0):
+                for other in range(beam.lane_size if counts[lane] == beam.lane_size else 0):
                     prospect = _prospect(events, scores, graph, best, waiting[lane, other], event)
                     if prospect < lowest:
                         slot, lowest = other, prospect
@@ -193,7 +203,7 @@ def _search(
                     graph.sources[edge], graph.sources[edge + 1] = waiting[FAR_LANE, 0], waiting[lane, slot]
                     graph.states[edge] = graph.states[edge + 1] = LINK
                     graph.scores[edge] = graph.scores[edge + 1] = 0.0
-                    _add_node(graph, best, nodes, edge + 2, event, FAR_LANE)
+                    _add_node(beam, graph, best, nodes, edge + 2, event, FAR_LANE)
                     waiting[FAR_LANE, 0] = nodes
                     nodes += 1
                 waiting[lane, slot], counts[lane] = node, max(counts[lane], slot + 1)
@@ -202,14 +212,14 @@ def _search(
 
 
 @inlined
-def _add_node(graph: Graph, best: Float64s, node: int, last_edge: int, event: int, lane: int) -> None:
+def _add_node(beam: Beam, graph: Graph, best: Float64s, node: int, last_edge: int, event: int, lane: int) -> None:
     """Make a node of the edges since the last one, less those that the best outweighs."""
     first = kept = graph.first_edges[node]
     highest = _NEVER if last_edge > first else 0.0
     for edge in range(first, last_edge):
         highest = max(highest, best[graph.sources[edge]] + graph.scores[edge])
     for edge in range(first, last_edge):
-        if best[graph.sources[edge]] + graph.scores[edge] > highest - _OUTWEIGHED:
+        if best[graph.sources[edge]] + graph.scores[edge] > highest - beam.outweighed:
             graph.sources[kept], graph.states[kept] = graph.sources[edge], graph.states[edge]
             graph.scores[kept] = graph.scores[edge]
             kept += 1

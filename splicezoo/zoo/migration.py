@@ -29,6 +29,9 @@ def from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
         "gene_model": logistic_model(GENE_FEATURES, [1, -1]),
         "start_model": _named(START_FEATURES, old["genes"][1]),
     }
+    if not (dense and dense.track_step):
+        # Without tracks, that decoder never looked further than this for a coding intron, and was fitted accordingly.
+        calibration["gene_decoder"]["curves"]["coding_intron"] = {"lengths": [900, 1_300], "values": [0.0, -25.0]}
     return fields | {"calibration": calibration, "genetic_code": 1}
 
 
