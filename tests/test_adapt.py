@@ -62,7 +62,7 @@ def test_samples_avoid_what_is_excluded_or_held_out_and_place_junctions(stranger
     genome, introns = stranger
     with open_genome(genome) as sequences:
         sampler = Sampler(sequences, {"a": np.array([[0, 300_000]])}, [Intron("a", *one) for one in introns], 0)
-        sample = sampler.training()
+        sample = sampler.training(1)
     covered = np.zeros(len(genome["a"]), int)
     for _, start, end in sample.blocks + sampler.held_out.blocks:
         covered[start:end] += 1

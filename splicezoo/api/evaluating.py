@@ -68,7 +68,8 @@ def evaluate(
             raise SpliceZooError("an annotation and excluded regions need a genome; window files have no coordinates")
         elif exclude and isinstance(data[0], GenomeFiles):
             data[0] = data[0]._replace(exclude=exclude)
-        evaluation = Evaluation(rows, data, Protocol(paper, folds, seed, tuple(source_names(source))), progress)
+        settings = Protocol(paper, folds, seed, tuple(source_names(source)), keywords.get("genetic_code"))
+        evaluation = Evaluation(rows, data, settings, progress)
         with open_run(Path(out), evaluation.identity, force, progress) as folder:
             for failure in registry.failures:
                 progress.note(failure)
@@ -88,11 +89,12 @@ def compare(
     *,
     regions: PathLike | None = None,
     source: Sources = None,
-    genetic_code: int | None = None,
     **keywords: Unpack[Running],
 ) -> dict[str, Any]:
     """What `splicezoo compare --json` prints."""
     with running(keywords) as (_, progress):
-        annotated = read_annotated_genome(genome, annotation, progress, source=source, genetic_code=genetic_code)
+        annotated = read_annotated_genome(
+            genome, annotation, progress, source=source, genetic_code=keywords.get("genetic_code")
+        )
         wanted = read_regions(regions, annotated.lengths, progress) if regions else None
         return compare_with(predictions, annotated, wanted, progress)

@@ -5,7 +5,7 @@ from typing import Unpack
 import pandas as pd
 
 from splicezoo.api.arguments import checked
-from splicezoo.api.settings import Running, running
+from splicezoo.api.settings import Running, running, under_genetic_code
 from splicezoo.api.variants import site_probabilities
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import Output, PathLike, claim, write_text
@@ -42,6 +42,7 @@ def explain(
     if picture:
         check_picture(picture)
     with running(keywords) as (hardware, progress), open_genome(genome, progress) as sequences:
+        model = under_genetic_code(model, sequences, keywords, progress)
         place = parse_site(site, sequences, progress)
         with site_probabilities(sequences, model, hardware) as sites:
             found = find_site(sites, *place)

@@ -15,7 +15,7 @@ from splicezoo.io.fasta import GenomeSource
 from splicezoo.io.gene_models import GENE_FORMATS, fasta_record
 from splicezoo.tasks.genes import GeneFinding, GeneSettings
 from splicezoo.zoo.bundled import DEFAULT_MODEL
-from splicezoo.zoo.model import Model, load_model
+from splicezoo.zoo.model import Model
 
 
 class GeneStream(Stream):
@@ -67,14 +67,12 @@ def stream_genes(
     genome: GenomeSource,
     model: Model | PathLike = DEFAULT_MODEL,
     *,
-    genetic_code: int = 1,
     intron_len: tuple[int, int] | None = None,
     skip_masked: bool = False,
     regions: PathLike | None = None,
     **keywords: Unpack[Running],
 ) -> GeneStream:
     """The genes of `find_genes` as they come, to iterate over or to `write`."""
-    model = load_model(model).with_genetic_code(genetic_code)
     return GeneStream(genome, model, GeneSettings(intron_len, skip_masked), regions, keywords)
 
 
@@ -83,7 +81,6 @@ def find_genes(
     genome: GenomeSource,
     model: Model | PathLike = DEFAULT_MODEL,
     *,
-    genetic_code: int = 1,
     intron_len: tuple[int, int] | None = None,
     skip_masked: bool = False,
     regions: PathLike | None = None,
@@ -91,15 +88,7 @@ def find_genes(
 ) -> list[Gene]:
     """The protein-coding genes, with their exons and sequences."""
     return list(
-        stream_genes(
-            genome,
-            model,
-            genetic_code=genetic_code,
-            intron_len=intron_len,
-            skip_masked=skip_masked,
-            regions=regions,
-            **keywords,
-        )
+        stream_genes(genome, model, intron_len=intron_len, skip_masked=skip_masked, regions=regions, **keywords)
     )
 
 

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypedDict
 
+from splicezoo.genome.genome import Genome
+from splicezoo.io.transl_table import named_code
 from splicezoo.progress import SILENT, Progress, Reporter
 from splicezoo.zoo.engine import Device, Hardware, usable_cores
+from splicezoo.zoo.model import Model
 
 
 class Running(TypedDict, total=False):
+    genetic_code: int | None
+    """NCBI's number. None takes the `transl_table` of the input, or else the model's own code."""
     threads: int | None
     """None takes every core that the process may use."""
     device: Device
@@ -27,3 +32,10 @@ def running(keywords: Running) -> Iterator[tuple[Hardware, Progress]]:
             yield hardware, reporter
     else:
         yield hardware, progress or SILENT
+
+
+def under_genetic_code(model: Model, genome: Genome, keywords: Running, progress: Progress) -> Model:
+    chosen = keywords.get("genetic_code")
+    return model.with_genetic_code(
+        named_code(genome.transl_tables, genome.path, progress) if chosen is None else chosen
+    )

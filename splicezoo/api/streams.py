@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from splicezoo.api.settings import Running, running
+from splicezoo.api.settings import Running, running, under_genetic_code
 from splicezoo.files import Output, PathLike, claim
 from splicezoo.genome.genome import Genome
 from splicezoo.genome.regions import Regions
@@ -18,7 +18,7 @@ class Stream:
     """A job that runs when it is iterated over or written. Its attributes then tell how that went."""
 
     def __init__(self, genome: GenomeSource, model: Model | PathLike, keywords: Running) -> None:
-        self.model = load_model(model)
+        self.model = load_model(model).with_genetic_code(keywords.get("genetic_code"))
         self.counts: Counter[str] = Counter()
         self.bases = 0
         """How many were scanned."""
@@ -35,6 +35,7 @@ class Stream:
             running(self._keywords) as (self._hardware, self._progress),
             open_genome(self._sequences, self._progress) as genome,
         ):
+            self.model = under_genetic_code(self.model, genome, self._keywords, self._progress)
             yield genome
 
     def _regions(self, path: PathLike | None, genome: Genome) -> Regions | None:

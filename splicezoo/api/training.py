@@ -1,12 +1,15 @@
 """Making a model, with an annotation or without."""
 
 import os
+from dataclasses import replace
 from typing import Unpack
 
 from splicezoo.api.arguments import checked
-from splicezoo.api.settings import Running, running
+from splicezoo.api.settings import Running, running, under_genetic_code
+from splicezoo.datasets.blocks import with_unannotated
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import Output, PathLike, claim, is_stream, read_text
+from splicezoo.genome.names import some_of
 from splicezoo.io.annotated import read_annotated_genome
 from splicezoo.io.annotation import Sources
 from splicezoo.io.extensions import format_for
@@ -14,6 +17,7 @@ from splicezoo.io.fasta import GenomeSource, open_genome
 from splicezoo.io.intron_tables import read_intron_table
 from splicezoo.io.regions import read_regions
 from splicezoo.training.adaptation.rounds import Adaptation
+from splicezoo.training.checkpoint import Checkpoint
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
@@ -48,12 +52,19 @@ def train(
     design = _design(parent, family, options or {})
     target = _model_output(output, force, genome, annotation, exclude, parent.path if parent else None)
     with running(keywords) as (hardware, progress):
-        annotated = read_annotated_genome(genome, annotation, progress, source=source)
+        code = keywords.get("genetic_code")
+        annotated = read_annotated_genome(
+            genome, annotation, progress, source=source, genetic_code=code, usual_code=design.genetic_code
+        )
+        if bare := list(with_unannotated(annotated, {})):
+            progress.note(f"Leaving out {len(bare):,} sequences that have no annotation: {some_of(bare)}")
         data = Source.of(annotated, read_regions(exclude, annotated.lengths, progress) if exclude else {}, parent)
         gpu = start_keras(hardware)
         progress.note(f"Training {design.family.name} on {len(data.intron_lengths):,} introns. Device: {gpu or 'CPU'}")
-        plan = Plan.usual(design, epochs, parent, seed, hardware.threads)
-        train_on_genomes(plan, [data], progress=progress).save(target)
+        plan = Plan.usual(replace(design, genetic_code=annotated.code.number), epochs, parent, seed, hardware.threads)
+        checkpoint = Checkpoint.beside(output, plan.digest(), data.digest())
+        train_on_genomes(plan, [data], progress=progress, checkpoint=checkpoint).save(target)
+        checkpoint.remove()
     return open_model_file(output)
 
 
@@ -70,7 +81,7 @@ def adapt(
     force: bool = False,
     **keywords: Unpack[Running],
 ) -> Model:
-    """Train `start` on its own soundest calls. What came of it is in `card.training["adaptation"]`."""
+    """Train `start` on its own surest calls. What came of it is in `card.training["adaptation"]`."""
     parent = load_model(start)
     target = _model_output(output, force, genome, junctions, exclude, parent.path)
     with running(keywords) as (hardware, progress), open_genome(genome, progress) as sequences:
@@ -78,7 +89,11 @@ def adapt(
         if junctions:
             with read_text(junctions) as handle:
                 given = list(read_intron_table(handle, junctions, sequences, progress, source).owners)
-        Adaptation(sequences, parent, excluded, given, seed, progress).run(hardware).save(target)
+        parent = under_genetic_code(parent, sequences, keywords, progress)
+        adaptation = Adaptation(sequences, parent, excluded, given, seed, progress)
+        checkpoint = Checkpoint.beside(output, adaptation.digest())
+        adaptation.run(hardware, checkpoint).save(target)
+        checkpoint.remove()
     return open_model_file(output)
 
 
@@ -96,4 +111,4 @@ def _design(parent: Model | None, family: str | None, options: Options) -> Desig
         return Design(chosen, chosen.configure(options))
     if family not in (None, parent.card.family) or not options.items() <= parent.card.options.items():
         raise SpliceZooError(f"tuning keeps the {parent.card.family} network of {parent.name}; give no family or depth")
-    return Design(parent.design.family, parent.design.options)
+    return Design(parent.design.family, parent.design.options, genetic_code=parent.design.genetic_code)

@@ -31,9 +31,10 @@ from splicezoo.zoo.bundled import DEFAULT_MODEL
 @options.exclude
 @options.seed
 @click.option("--force", is_flag=True, help="Replace an existing model.")
+@options.genetic_code
 @options.threads
 @options.device
 def command(fasta: str, output: str, **settings: Any) -> None:
-    """Fit a model to GENOME without an annotation, by training it on its own soundest genes."""
+    """Fit a model to GENOME without an annotation, by training it on its own surest genes."""
     model = splicezoo.adapt(fasta, output, progress=True, **settings)
     click.echo(f"Saved {output}: {model.card.training['adaptation']['outcome']}.", err=True)

@@ -85,6 +85,7 @@ def _number_or_word(text: str) -> Any:
 )
 @click.option("--force", is_flag=True, help="Replace an earlier run in that folder.")
 @options.seed
+@options.genetic_code
 @options.threads
 @options.device
 @options.scheduler

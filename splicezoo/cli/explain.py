@@ -19,6 +19,7 @@ from splicezoo.tasks.variants.limits import DEFAULT_FLANK, MAX_FLANK
 @click.option("--logo", metavar="FILE", type=options.FILE, help="Also draw a sequence logo, as .png, .svg or .pdf.")
 @options.output
 @options.force
+@options.genetic_code
 @options.threads
 @options.device
 def command(fasta: str, site: str, model: str, **settings: Any) -> None:

@@ -16,7 +16,6 @@ _FORMATS = ("gff3", "gtf")
 @click.argument("fasta", metavar="GENOME", type=options.FILE)
 @options.model
 @click.option("--intron-len", type=options.Span(), help="Omit genes that have an intron of another length.")
-@click.option("--genetic-code", metavar="N", type=int, default=1, show_default=True, help="NCBI's number for it.")
 @click.option("--skip-masked", is_flag=True, help="Omit genes whose coding bases are mostly in lower case.")
 @options.regions
 @options.file_format(_FORMATS)
@@ -24,6 +23,7 @@ _FORMATS = ("gff3", "gtf")
 @click.option("--proteins", metavar="FILE", type=options.FILE, help="Also write the proteins, as FASTA.")
 @click.option("--cds", metavar="FILE", type=options.FILE, help="Also write the coding sequences, as FASTA.")
 @options.force
+@options.genetic_code
 @options.threads
 @options.device
 @options.scheduler

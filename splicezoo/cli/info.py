@@ -29,6 +29,7 @@ def command(model: str, as_json: bool) -> None:
         "options": ", ".join(f"{key}={value}" for key, value in card.options.items()),
         "reads": "whole stretches" if opened.design.dense else f"{opened.design.window}-nt windows",
         "motifs": ", ".join(card.motifs),
+        "genetic code": str(card.genetic_code),
         "calibration": card.calibration.method,
         "intron lengths": f"median {median:,} nt; 90 % within {low:,}-{high:,}",
         "started from": card.training["started_from"] or "random weights",

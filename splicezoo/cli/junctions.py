@@ -24,6 +24,7 @@ from splicezoo.cli import options
 )
 @options.output
 @options.force
+@options.genetic_code
 @options.threads
 @options.device
 def command(

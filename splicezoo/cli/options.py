@@ -93,4 +93,7 @@ regions = click.option("--regions", metavar="BED", type=FILE, help="Only these r
 source = click.option(
     "--source", metavar="NAME", multiple=True, help="Only genes with this source in column 2 of the GFF3 or GTF file."
 )
+genetic_code = click.option(
+    "--genetic-code", metavar="N", type=int, help="NCBI's number.  [default: the input's transl_table, or the model's]"
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -40,6 +40,7 @@ _FORMATS = ("gff3", "bed", "sites", "spsc", "hints", "star", "bedgraph", "bigwig
 @click.option("--annotation", metavar="GFF", type=options.FILE, help="Genes to draw in that picture.")
 @options.source
 @options.force
+@options.genetic_code
 @options.threads
 @options.device
 @options.scheduler

@@ -29,6 +29,7 @@ from splicezoo.cli.display import print_accuracy
 @options.epochs
 @options.seed
 @click.option("--force", is_flag=True, help="Replace an existing model.")
+@options.genetic_code
 @options.threads
 @options.device
 def command(fasta: str, annotation: str | None, output: str, depth: int | None, **settings: Any) -> None:

@@ -31,6 +31,7 @@ _FORMATS = ("vcf", "tsv")
 @options.file_format(_FORMATS)
 @options.output
 @options.force
+@options.genetic_code
 @options.threads
 @options.device
 def command(fasta: str, vcf: str, file_format: str | None, output: str, force: bool, **settings: Any) -> None:

@@ -13,6 +13,7 @@ from splicezoo.datasets.windows import Windows
 from splicezoo.errors import SpliceZooError
 from splicezoo.genome.bases import Flags, Positions
 from splicezoo.genome.candidates import NONE
+from splicezoo.genome.genetic_code import STANDARD_CODE
 from splicezoo.genome.regions import Region
 from splicezoo.zoo.family import Arrays
 
@@ -108,6 +109,8 @@ class Dataset:
         ]
         for stretch in self.genome.stretches(self.blocks or []) if self.genome else ():
             arrays += [stretch.bases, stretch.introns, *stretch.basic_runs()]
+        if self.genome and self.genome.code.number != STANDARD_CODE:
+            arrays.append(np.array(self.genome.code.number))
         digest = hashlib.sha256()
         for array in arrays:
             digest.update(array.tobytes())

@@ -91,6 +91,7 @@ class LabelledGenome:
         # Many annotations leave out UTRs or CDS altogether; what they do not say must not count as a no.
         self._has_utrs = sum(_size(t.exons) > _size(t.cds) + 3 for t in coding) > len(coding) / 10
         self._has_cds, self._genome, self._favour_main = bool(coding), genome, favour_main
+        self.code = genome.code
         self._strands = {name: [self._label(name, strand) for strand in "+-"] for name in genome.contigs}
 
     def stretches(self, regions: Iterable[Region]) -> list[Labelled]:
@@ -103,7 +104,7 @@ class LabelledGenome:
 
     def _label(self, contig: str, strand: str) -> Labelled:
         forward, transcripts = self._genome.contigs[contig], self._genome.transcripts[contig]
-        bases, code = forward if strand == "+" else reverse_complement(forward), self._genome.code
+        bases, code = forward if strand == "+" else reverse_complement(forward), self.code
 
         def oriented(spans: Iterable[Span]) -> Positions:
             rows = as_intervals(sorted(spans))

@@ -97,8 +97,9 @@ def build_graph(events: Events, scores: Scores) -> Graph:
         memory = np.empty(nodes), np.zeros((count, LANES + 1), np.int32)
         graph = Graph(*by_node, *by_edge)
         if (made := _search(events, scores, beam, graph, *lanes, *memory)) >= 0:
-            ends = (made, made, made + 1, *[graph.first_edges[made]] * 3)
-            return Graph._make(array[:end] for array, end in zip(graph, ends, strict=True))
+            last = graph.first_edges[made]
+            used = graph.events[:made], graph.lanes[:made], graph.first_edges[: made + 1]
+            return Graph(*used, graph.sources[:last], graph.states[:last], graph.scores[:last])
         room *= 4
 
 

@@ -32,6 +32,7 @@ class Protocol:
     seed: int = 0
     sources: tuple[str, ...] = ()
     """Those of an annotation to read, or none for all."""
+    genetic_code: int | None = None
 
 
 class Comparison(NamedTuple):
@@ -88,7 +89,9 @@ def _on_labels(
     if isinstance(data, Path):
         dataset = window_dataset(data, protocol.folds, protocol.seed, protocol.paper, progress)
     else:
-        genome = read_annotated_genome(data.fasta, data.annotation, progress, source=protocol.sources)
+        genome = read_annotated_genome(
+            data.fasta, data.annotation, progress, source=protocol.sources, genetic_code=protocol.genetic_code
+        )
         annotated = genome, read_regions(data.exclude, genome.lengths, progress) if data.exclude else {}
         width = max(MIN_WIDTH, _widest(configurations))
         dataset = genome_dataset(*annotated, width, protocol.folds, protocol.seed)

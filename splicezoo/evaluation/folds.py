@@ -1,7 +1,7 @@
 """Training and scoring one configuration on one fold. This runs in a worker."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -55,13 +55,15 @@ def run_fold(shared: SharedData, dataset_name: str, configuration: Configuration
 
 
 def design_on(dataset: Dataset, configuration: Configuration) -> Design:
-    return configuration.design(None if dataset.genome else dataset.windows.bases.shape[1])
+    if dataset.genome:
+        return replace(configuration.design(), genetic_code=dataset.genome.code.number)
+    return configuration.design(dataset.windows.bases.shape[1])
 
 
 def _trainer(configuration: Configuration, design: Design, seed: int) -> Trainer:
     """The folds of a configuration come one after another, and share one compilation."""
     global _last
-    if _last and _last[0] == configuration and _last[1].design.trained_window == design.trained_window:
+    if _last and _last[0] == configuration and _last[1].design == design:
         _last[1].reset(seed)
     else:
         _last = configuration, Trainer(design, seed)

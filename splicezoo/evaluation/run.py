@@ -93,7 +93,10 @@ class Evaluation:
                 continue
             self._progress.note(f"Refitting the winner on {comparison.dataset.name}, {winner.configuration.label}")
             start_keras(hardware)
-            design = winner.configuration.design() if source else design_on(comparison.dataset, winner.configuration)
+            if source:
+                design = replace(winner.configuration.design(), genetic_code=source.training[0].code.number)
+            else:
+                design = design_on(comparison.dataset, winner.configuration)
             plan = Plan(design, None, self._protocol.seed, hardware.threads)
             if source:
                 train_on_genomes(plan, [source], progress=self._progress).save(output)

@@ -15,6 +15,8 @@ class Genome(Mapping[str, Bases]):
 
     path: PathLike
     lengths: dict[str, int]
+    transl_tables: Sequence[int | None] = ()
+    """That of each nuclear gene, if the file is GenBank or EMBL."""
 
     @abstractmethod
     def read(self, name: str, start: int, end: int) -> Bases:

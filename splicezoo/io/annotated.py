@@ -10,7 +10,7 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
 from splicezoo.genome.annotated import AnnotatedGenome, introns_of
 from splicezoo.genome.bases import Bases, reverse_complement
-from splicezoo.genome.genetic_code import GeneticCode
+from splicezoo.genome.genetic_code import STANDARD_CODE, GeneticCode
 from splicezoo.genome.introns import CANONICAL, motif_names
 from splicezoo.genome.names import match_names, some_of
 from splicezoo.genome.reference import Reference
@@ -18,6 +18,7 @@ from splicezoo.genome.transcripts import Transcript
 from splicezoo.io.annotation import Sources, note_left_out, read_annotation, transcripts_of
 from splicezoo.io.fasta import read_fasta
 from splicezoo.io.flatfile import FlatRecord, flat_rows
+from splicezoo.io.transl_table import named_code
 from splicezoo.progress import SILENT, Progress
 
 _FRAMES_CHECKED = 500
@@ -40,10 +41,11 @@ def read_annotated_genome(
     *,
     source: Sources = None,
     genetic_code: int | None = None,
+    usual_code: int = STANDARD_CODE,
 ) -> AnnotatedGenome:
     """Without an annotation, the genome must be a GenBank or EMBL file.
 
-    Without a genetic code, it takes the `transl_table` that most nuclear genes have, or else the standard one.
+    Without a genetic code, it takes the `transl_table` that most nuclear genes have, or else `usual_code`.
     """
     code = None if genetic_code is None else GeneticCode.numbered(genetic_code)
     if annotation is None or annotation == fasta:
@@ -58,7 +60,9 @@ def read_annotated_genome(
         found = read_annotation(annotation, reference, source, progress)
     transcripts = _checked(found, reference, annotation, progress)
     coding = [(contigs[name], t) for name, some in transcripts.items() for t in some if t.cds and not t.left_out]
-    code = code or _own_code([transcript for _, transcript in coding], annotation, progress)
+    code = code or GeneticCode.numbered(
+        named_code((t.genetic_code for _, t in coding), annotation, progress) or usual_code
+    )
     _note_closed_frames(coding[:: len(coding) // _FRAMES_CHECKED + 1], code, annotation, progress)
     return AnnotatedGenome(Path(fasta).name, contigs, transcripts, code)
 
@@ -117,19 +121,6 @@ def _check_motifs(transcripts: dict[str, list[Transcript]], reference: Reference
             f"{other}; either the annotation is for another assembly, or this species has non-canonical introns, "
             "which splicezoo does not model"
         )
-
-
-def _own_code(coding: list[Transcript], path: PathLike, progress: Progress) -> GeneticCode:
-    """NCBI writes a `transl_table` only where it is not 1, so genes without one vote for 1."""
-    [(number, _)] = Counter(transcript.genetic_code or 1 for transcript in coding).most_common(1) or [(1, 0)]
-    try:
-        code = GeneticCode.numbered(number)
-    except SpliceZooError:
-        progress.note(f"{path}: its transl_table {number} is not supported, so the standard code is used")
-        return GeneticCode.numbered(1)
-    if number != 1:
-        progress.note(f"{path}: using genetic code {number}, its transl_table")
-    return code
 
 
 def _note_closed_frames(

@@ -13,7 +13,7 @@ from splicezoo.files import PathLike, Spool, TextFile, read_text
 from splicezoo.genome.bases import NOT_A_BASE, Bases, N, encode
 from splicezoo.genome.genome import Genome
 from splicezoo.io.fasta_index import IndexedGenome, UnusableIndexError, has_index
-from splicezoo.io.flatfile import FlatRecord, flat_records, is_flat_file
+from splicezoo.io.flatfile import FlatRecord, flat_records, is_flat_file, transl_tables
 from splicezoo.progress import SILENT, Progress
 
 GenomeSource: TypeAlias = PathLike | Mapping[str, str]
@@ -56,7 +56,8 @@ class SpooledGenome(Genome):
         self.lengths = {}
         self._starts: dict[str, int] = {}
         self._has_upper_case = False
-        records = _in_memory(source) if isinstance(source, Mapping) else read_fasta(source, keep_case=True)
+        flat: list[FlatRecord] = []
+        records = _in_memory(source) if isinstance(source, Mapping) else read_fasta(source, True, flat)
         with ExitStack() as on_failure:
             self._spool = on_failure.enter_context(Spool(_SPOOL_BYTES))
             for name, bases in records:
@@ -64,6 +65,7 @@ class SpooledGenome(Genome):
                 self.lengths[name] = len(bases)
                 self._starts[name], _ = self._spool.add(bases.data)
             on_failure.pop_all()
+        self.transl_tables = list(transl_tables(flat))
 
     def read(self, name: str, start: int, end: int) -> Bases:
         return np.frombuffer(self._spool.read(self._starts[name] + start, self._starts[name] + end), np.uint8)

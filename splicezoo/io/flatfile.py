@@ -136,3 +136,11 @@ def _jumps(parts: list[Any], is_circle: bool) -> list[bool]:
     # Some programs list the parts of a minus-strand feature from left to right.
     misordered = parts[0].strand == -1 and all(steps) and (len(steps) > 1 or not is_circle)
     return [False, *(step and not misordered for step in steps)]
+
+
+def transl_tables(records: Iterable[FlatRecord]) -> Iterator[int | None]:
+    """The `transl_table` of each coding sequence outside organelles."""
+    for _, record in records:
+        if not any("organelle" in feature.qualifiers for feature in record.features):
+            tables = (_tag(feature.qualifiers, "transl_table") for feature in record.features if feature.type == "CDS")
+            yield from (int(table) if table.isdecimal() else None for table in tables)

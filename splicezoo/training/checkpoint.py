@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, whole_file
 from splicezoo.zoo.family import Arrays
 
@@ -26,7 +27,8 @@ class Checkpoint:
         return cls(Path(f"{output}.checkpoint"), key)
 
     def save(self, state: dict[str, Any], arrays: Arrays) -> None:
-        with whole_file(self.path) as scratch, scratch.open("wb") as file:
+        """A disk too full for this must not end the run: it may still have room for the model."""
+        with suppress(OSError, SpliceZooError), whole_file(self.path) as scratch, scratch.open("wb") as file:
             np.savez(file, *arrays, state=json.dumps({"key": self.key, **state}))
 
     def load(self) -> tuple[dict[str, Any], Arrays] | None:

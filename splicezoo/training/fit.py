@@ -11,7 +11,7 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
 from splicezoo.training.checkpoint import Checkpoint
 from splicezoo.training.step import Batch, compile_step, runnable
-from splicezoo.zoo.family import KerasModel
+from splicezoo.zoo.family import Arrays, KerasModel
 from splicezoo.zoo.network import build_network, keras_scorer
 from splicezoo.zoo.scoring import Design, Scorer
 
@@ -70,6 +70,16 @@ class Trainer:
                 variable.assign(start)
         self._optimizer.set_weights(self._optimizer_start)
 
+    def state(self) -> Arrays:
+        return [variable.numpy() for variable in (*self.network.variables, *self._optimizer.variables)]
+
+    def restore(self, arrays: Arrays) -> Arrays:
+        """Take a `state` from the start of the list, and return the rest."""
+        variables = (*self.network.variables, *self._optimizer.variables)
+        for variable, values in zip(variables, arrays, strict=False):
+            variable.assign(values)
+        return arrays[len(variables) :]
+
     def fit(
         self,
         schedule: Schedule,
@@ -86,12 +96,10 @@ class Trainer:
         training = self.design.family.training
         rng, plain = np.random.default_rng(seed), training.patience is None
         steps, best_weights = training.epochs * schedule.steps, self.network.get_weights()
-        warm_up, variables = min(_WARM_UP_STEPS, steps / 20), [*self.network.variables, *self._optimizer.variables]
+        warm_up = min(_WARM_UP_STEPS, steps / 20)
         if stored := checkpoint and checkpoint.load():
-            run, best_weights = _Run(**stored[0]), stored[1][len(variables) :]
+            run, best_weights = _Run(**stored[0]), self.restore(stored[1])
             rng.bit_generator.state = run.random
-            for variable, values in zip(variables, stored[1], strict=False):
-                variable.assign(values)
             progress.note(f"Resuming after epoch {len(run.history) - 1}")
         else:
             run = _Run(0, steps, _DECAY_SHARE * steps, [self._check(schedule)], 0, {})
@@ -111,7 +119,7 @@ class Trainer:
                 run.end, run.decay = cooled, (cooled - run.step) / level
             if checkpoint:
                 run.random = dict(rng.bit_generator.state)
-                checkpoint.save(vars(run), [*(variable.numpy() for variable in variables), *best_weights])
+                checkpoint.save(vars(run), self.state() + best_weights)
         self.network.set_weights(best_weights)
         return Fit(run.history, run.best_epoch)
 

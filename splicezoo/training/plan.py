@@ -26,6 +26,19 @@ class Plan:
         rate = training.learning_rate * (TUNING_RATE if start else 1)
         return cls(design.with_training(epochs=epochs or training.epochs, learning_rate=rate), start, seed, threads)
 
+    def digest(self) -> list[object]:
+        """All that a run depends on, apart from its data."""
+        family, start = self.design.family, self.start and self.start.card.to_json()
+        return [
+            family.name,
+            family.revision,
+            family.training,
+            self.design.options,
+            self.design.genetic_code,
+            start,
+            self.seed,
+        ]
+
     def record(self, data: list[dict[str, Any]], fit: Fit) -> dict[str, Any]:
         return {
             "data": data,

@@ -41,6 +41,10 @@ class Source:
     def intron_lengths(self) -> Positions:
         return np.concatenate([np.diff(stretch.introns)[:, 0] for stretch in self.training])
 
+    def digest(self) -> list[object]:
+        stretches = self.training + self.validation
+        return [self.describe(), [zlib.crc32(one.run_starts.tobytes() + one.run_labels.tobytes()) for one in stretches]]
+
     def describe(self) -> dict[str, Any]:
         used = sorted({block.contig for block in self.split.training + self.split.validation})
         return {

@@ -1,1 +1,1 @@
-"""Fitting a model to a genome that has no annotation, by training on its own soundest calls."""
+"""Fitting a model to a genome that has no annotation, by training on its own surest calls."""

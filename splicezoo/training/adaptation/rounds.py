@@ -1,10 +1,11 @@
 """Rounds of calling genes and training on them, for as long as the signals say that it helps."""
 
 import math
+import zlib
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,6 +22,7 @@ from splicezoo.scan.scanner import Scanner
 from splicezoo.training.adaptation.calls import Calls
 from splicezoo.training.adaptation.sample import Sample, Sampler
 from splicezoo.training.adaptation.signals import Signals, read_signals
+from splicezoo.training.checkpoint import Checkpoint
 from splicezoo.training.fit import Trainer
 from splicezoo.training.plan import Plan
 from splicezoo.training.stretches import StretchPool, stretch_schedule
@@ -53,6 +55,11 @@ class Adapted:
             copy_model(self.start.path, path, replace(card, training=card.training | {"adaptation": self.record}))
 
 
+class _Round(NamedTuple):
+    record: dict[str, Any]
+    intron_lengths: dict[str, Any]
+
+
 class Adaptation:
     def __init__(
         self,
@@ -67,11 +74,16 @@ class Adaptation:
             raise SpliceZooError(f"{start.name}: adapting needs a model with gene-structure tracks, such as general")
         usable = [one for one in junctions if one.scanned_by(start.card.motifs) and one.canonical]
         self._sampler = Sampler(genome, excluded, usable, seed)
-        self._name, self._excluded, self._given = Path(genome.path).name, excluded, len(usable)
+        self._name, self._excluded, self._trusted = Path(genome.path).name, excluded, usable
         self._start, self._seed, self._progress = start, seed, progress
         self._signals: list[Signals] = []
 
-    def run(self, hardware: Hardware) -> Adapted:
+    def digest(self) -> list[object]:
+        """All that a run depends on. The held-out sample stands for the genome."""
+        plan, held_out = Plan(self._start.design, self._start, self._seed), self._sampler.held_out
+        return [plan.digest(), held_out.blocks, zlib.crc32(held_out.layout.bases.data), self._excluded, self._trusted]
+
+    def run(self, hardware: Hardware, checkpoint: Checkpoint) -> Adapted:
         start_keras(hardware)
         start = self._start
         design = start.design.with_training(
@@ -79,17 +91,25 @@ class Adaptation:
         )
         trainer = Trainer(design, self._seed, start.network())
         with ThreadPoolExecutor(hardware.threads) as pool, threadpool_limits(1):
-            return self._rounds(trainer, Scanner(trainer.scorer, start.card.motifs, pool, progress=self._progress))
+            scanner = Scanner(trainer.scorer, start.card.motifs, pool, self._progress)
+            return self._rounds(trainer, scanner, checkpoint)
 
-    def _rounds(self, trainer: Trainer, scanner: Scanner) -> Adapted:
-        start, calibration, held_out = self._start, self._start.card.calibration, self._sampler.held_out
+    def _rounds(self, trainer: Trainer, scanner: Scanner, checkpoint: Checkpoint) -> Adapted:
+        start, held_out = self._start, self._sampler.held_out
         held_out = held_out._replace(trusted=held_out.trusted[:0])  # they judge the calls, so they must not guide them
+        rounds: list[_Round] = []
+        kept, weights, reason = 0, [], "its calls did not gain from training on them"
+        if stored := checkpoint.load():
+            weights, kept = trainer.restore(stored[1]), stored[0]["kept"]
+            rounds = [_Round(*fields) for fields in stored[0]["rounds"]]
+            self._signals = [Signals(*fields) for fields in stored[0]["signals"]]
+            self._progress.note(f"Resuming after round {len(rounds)}")
+        calibration = self._calibration(rounds[-1]) if rounds else start.card.calibration
         checked = self._call(scanner, held_out, calibration)
-        if self._read(checked, checked, calibration).fits_already:
+        if not rounds and self._read(checked, checked, calibration).fits_already:
             return self._adapted(None, 0, "it already fits this genome")
-        best, weights, kept, reason = None, [], 0, "its calls did not gain from training on them"
         while (number := len(self._signals)) <= min(MAX_ROUNDS, kept + _PATIENCE):
-            sample = self._sampler.training()
+            sample = self._sampler.training(number)
             calls = self._call(scanner, sample, self._generous(calibration))
             if len(calls.positives) < MIN_INTRONS or not len(checked.positives):
                 reason = f"it calls {len(calls.positives)} sure introns, and training needs {MIN_INTRONS}"
@@ -99,19 +119,24 @@ class Adaptation:
             )
             # The held-out labels are the last weights' own calls, so the loss on them would favour those.
             fit = trainer.fit(schedule, self._seed + number, self._progress, keep_last=True)
-            calibration = replace(
-                calibration,
-                method=f"inherited from {start.path.name}, with {LABELS} intron lengths",
-                intron_lengths=IntronLengths.learn(np.diff(calls.positives)[:, 0]),
-            )
+            record = Plan(trainer.design, start, self._seed).record([self._describe(sample, calls)], fit)
+            rounds.append(_Round(record, asdict(IntronLengths.learn(np.diff(calls.positives)[:, 0]))))
+            calibration = self._calibration(rounds[-1])
             before, checked = checked, self._call(scanner, held_out, calibration)
             if self._read(checked, before, calibration).beats(self._signals[kept], first=not kept):
-                record = Plan(trainer.design, start, self._seed).record([self._describe(sample, calls)], fit)
-                best = Trained(trainer, start.card.motifs, calibration, record, {})
                 kept, weights = number, trainer.network.get_weights()
-        if best:
-            trainer.network.set_weights(weights)
-        return self._adapted(best, kept, f"trained on its own calls for {kept} rounds" if best else reason)
+            checkpoint.save({"rounds": rounds, "signals": self._signals, "kept": kept}, trainer.state() + weights)
+        if not kept:
+            return self._adapted(None, 0, reason)
+        trainer.network.set_weights(weights)
+        best = Trained(trainer, start.card.motifs, self._calibration(rounds[kept - 1]), rounds[kept - 1].record, {})
+        return self._adapted(best, kept, f"trained on its own calls for {kept} rounds")
+
+    def _calibration(self, after: _Round) -> Calibration:
+        method = f"inherited from {self._start.path.name}, with {LABELS} intron lengths"
+        return replace(
+            self._start.card.calibration, method=method, intron_lengths=IntronLengths(**after.intron_lengths)
+        )
 
     def _call(self, scanner: Scanner, sample: Sample, calibration: Calibration) -> Calls:
         self._progress.start("Calling genes", len(sample.layout.bases))
@@ -146,7 +171,7 @@ class Adaptation:
         record = {
             "genome": self._name,
             "labels": LABELS,
-            "given_junctions": self._given,
+            "given_junctions": len(self._trusted),
             "kept_round": kept,
             "outcome": outcome if trained else f"kept {self._start.path.name}, as {outcome}",
             "signals": [signals._asdict() for signals in self._signals],

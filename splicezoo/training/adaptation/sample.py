@@ -34,7 +34,7 @@ class Sampler:
     """Each round reads a fresh draw of bounded size, so the time does not grow with the genome."""
 
     def __init__(self, genome: Genome, excluded: Regions, junctions: Iterable[Intron], seed: int) -> None:
-        self._genome, self._rng = genome, np.random.default_rng(seed)
+        self._genome, self._seed = genome, seed
         regions = all_but(excluded, genome.lengths)
         size = np.clip(sum(int(np.diff(spans).sum()) for spans in regions.values()) // _BLOCKS, _MIN_BLOCK, _MAX_BLOCK)
         blocks = [
@@ -50,14 +50,14 @@ class Sampler:
         for junction in junctions:
             spans[junction.seqid, junction.strand].append((junction.start, junction.end))
         self._trusted = {key: as_intervals(sorted(some)) for key, some in spans.items()}
-        self.held_out = self._draw(blocks, min(HELD_OUT_BASES, _HELD_OUT_SHARE * total_bases(blocks)))
+        self.held_out = self._draw(blocks, min(HELD_OUT_BASES, _HELD_OUT_SHARE * total_bases(blocks)), 0)
         self._rest = sorted(set(blocks) - set(self.held_out.blocks)) or blocks
 
-    def training(self) -> Sample:
-        return self._draw(self._rest, ROUND_BASES)
+    def training(self, round_number: int) -> Sample:
+        return self._draw(self._rest, ROUND_BASES, round_number)
 
-    def _draw(self, blocks: Sequence[Region], bases: float) -> Sample:
-        order = self._rng.permutation(len(blocks))
+    def _draw(self, blocks: Sequence[Region], bases: float, round_number: int) -> Sample:
+        order = np.random.default_rng([self._seed, round_number]).permutation(len(blocks))
         count = np.searchsorted(np.cumsum([blocks[index].end - blocks[index].start for index in order]), bases) + 1
         chosen = sorted(blocks[index] for index in order[:count])
         # Each strand of a block is a sequence of its own, so that both are in one layout.
