@@ -43,12 +43,12 @@ def test_an_augmented_stretch_keeps_its_labels_true(fly, name):
     rng, changed = np.random.default_rng(0), 0
     for stretch in LabelledGenome(fly, True).stretches([Region(next(iter(fly.contigs)), 400_000, 600_000)]) * 3:
         before = Example.of(stretch)
+        for at in np.flatnonzero(before.is_true(STOP)):  # a few of the example's genes are partial
+            before.marks[at] *= before.code.translate(before.bases[at : at + 3]) == "*"
         after = CHANGES[name](before, rng)
         changed += decode(after.bases) != decode(before.bases)
         assert {"GT", "AG", "ATG", "*"} <= set(motifs(before))
-        assert [m for m in motifs(after) if m == "*" or len(m) > 1] == [
-            m for m in motifs(before) if m == "*" or len(m) > 1
-        ]
+        assert motifs(after) == motifs(before)
         assert residues(after).count("*") <= residues(before).count("*") + 1
         assert residues(after) == residues(before) or name in ("mutate", "gc")
     assert changed >= 5

@@ -150,11 +150,12 @@ def test_the_summary_counts_non_canonical_introns(splicezoo, write):
         "train {fa} {gff} -o {out}.h5",
         "adapt {fa} --junctions {gff} -o {out}.h5",
         "evaluate --family cnn --genome {fa} --annotation {gff} --out {out}",
-        "variants {fa} {fa} -A {gff}",
+        "variants {fa} {vcf} -A {gff}",
         "predict {fa} --annotation {gff} --plot {out}.png",
     ],
 )
 def test_every_command_passes_its_source_to_the_reader(splicezoo, write, tmp_path, command):
     files = {"fa": write("fa", toy.FASTA), "gff": write("gff", toy.rows("exon", toy.A, "Parent=t"))}
+    files["vcf"] = write("vcf", f"{toy.FASTA.split()[0][1:]} 1 . N A\n")
     arguments = [word.format(out=tmp_path / "out", **files) for word in command.split()]
     assert "the source 'nobody'; it has 'x'" in splicezoo(*arguments, "--source", "nobody", status=1).stderr

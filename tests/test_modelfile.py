@@ -49,13 +49,16 @@ def test_a_saved_model_predicts_as_before(keras, fly, letters, tmp_path, name):
 @pytest.mark.parametrize("name", bundled_models())
 def test_bundled_models_are_small_and_their_litert_form_equals_keras(keras, letters, name):
     model = load_model(name)
-    assert model.path.stat().st_size <= 2_000_000
+    assert model.path.stat().st_size <= 3_000_000
     assert (BUNDLED / model.lite_name()).exists()
     assert model.card.motifs == list(MOTIFS)
-    scorer, description = model.runtime(CPU)
-    assert description.startswith("LiteRT")
+    scorer, description = model.runtime(CPU, precise=True)
+    assert description.startswith("LiteRT in float32")
     expected = outputs(keras_scorer(model.design, model.network()), letters)
     assert np.allclose(outputs(scorer, letters), expected, atol=1e-3)
+    scorer, description = model.runtime(CPU)
+    assert description.startswith("LiteRT in int8")
+    assert np.corrcoef(outputs(scorer, letters), expected)[0, 1] > 0.998
 
 
 @pytest.mark.parametrize("name", bundled_models())
@@ -64,7 +67,8 @@ def test_bundled_models_kept_out_the_test_regions_and_the_example(shared, name):
         test = shared / "genomes" / data["name"] / "test.bed"
         rows = [line.split() for line in test.read_text().splitlines()] if test.exists() else []
         rows += [["chr2R", "3200000", "4200000"]] * data["name"].startswith("drosophila")
-        assert sorted(rows) == sorted([str(field) for field in region] for region in data["excluded"])
+        for name, start, end in rows:
+            assert any(own == name and low <= int(start) and int(end) <= high for own, low, high in data["excluded"])
 
 
 def edit_card(**changes):

@@ -242,3 +242,28 @@ def test_a_small_region_is_plotted_beside_the_usual_output(splicezoo, fly, tmp_p
     )
     assert all(word in (tmp_path / "plot.svg").read_text() for word in ("donor", "intron", "Annotation"))
     assert "up to 250,000 nt" in splicezoo("predict", example.GENOME, *plot, status=1).stderr
+
+
+def test_the_mask_spares_a_second_copy_of_an_annotated_site(effects, write, genome):
+    table = api.predict(genome, min_score=0.9).query("kind == 'intron' and strand == '+'")
+    rows = [
+        f"a\tx\texon\t{first + 1}\t{last}\t.\t+\t.\tParent=t{start}\n"
+        for start, end in zip(table["start"], table["end"], strict=True)
+        for first, last in ((start - 40, start), (end, end + 40))
+    ]
+    doubled = [(at - 12, 24, 2 * genome["a"][at - 12 : at + 12]) for at in table["start"]]
+    plain, masked = (effects(doubled, annotation=write("a.gff3", "".join(rows)), mask=mask) for mask in (False, True))
+    assert plain["DS_DG"].max() > 0.3
+    assert np.allclose(plain["DS_DG"][plain["DS_DG"] > 0.3], masked["DS_DG"][plain["DS_DG"] > 0.3])
+
+
+def test_every_position_is_a_base_of_the_contig(effects, genome):
+    short = {"a": genome["a"][:70]}
+    table = effects([(at, size, "A" if short["a"][at] != "A" else "C") for at in (0, 3, 66) for size in (1, 4)], short)
+    assert table.filter(like="at_").stack().between(1, 70).all() and len(table) == 12
+
+
+def test_structural_variants_with_n_for_ref_do_not_condemn_the_assembly(write, genome):
+    rows = [f"a\t{at}\t.\tN\t{alt}\t.\t.\t.\n" for at in range(100, 112) for alt in ("<DEL>", "ACGTT")]
+    table = api.score_variants(genome, write("in.vcf", HEADER + "".join(rows)))
+    assert table["REASON"].tolist() == ["symbolic", "ref_mismatch"] * 12

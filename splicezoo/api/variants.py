@@ -127,4 +127,4 @@ def score_variants(
 @contextmanager
 def site_probabilities(genome: Genome, model: Model, hardware: Hardware) -> Iterator[SiteProbabilities]:
     with scanning(model.runtime(hardware).scorer, model, hardware.threads) as scanner:
-        yield SiteProbabilities(genome, model, scanner)
+        yield SiteProbabilities(genome, model, scanner, model.runtime(hardware, precise=True).scorer)

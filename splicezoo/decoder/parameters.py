@@ -43,7 +43,7 @@ CURVE_KNOTS = {
     "first_exon": (3, 12, 50, 200, 1000),
     "inner_exon": (6, 20, 50, 130, 400, 1500),
     "last_exon": (3, 12, 50, 200, 1000),
-    "coding_intron": (20, 40, 80, 300, 2000, 20_000),
+    "coding_intron": (60, 300, 2000, 20_000),
     "gap": (10, 60, 200, 600, MAX_GAP),
     "noncoding_exon": (3, 15, 60, 300, MAX_GAP),
 }

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from splicezoo.datasets.windows import DECOY_POOL, draw_windows
 from splicezoo.decoder.lengths import IntronLengths
+from splicezoo.genome.bases import Positions
 from splicezoo.genome.candidates import MOTIFS
 from splicezoo.progress import SILENT, Progress
 from splicezoo.scan.scanner import Scanner
@@ -17,6 +18,7 @@ from splicezoo.training.fit import Schedule, Trainer
 from splicezoo.training.held_out import HeldOut
 from splicezoo.training.plan import Plan
 from splicezoo.training.source import Source
+from splicezoo.training.stretch_augmentation import TINY_INTRONS
 from splicezoo.training.stretches import StretchPool, stretch_schedule
 from splicezoo.training.trained import Trained
 from splicezoo.training.windows import window_schedule
@@ -41,10 +43,11 @@ def train_on_genomes(
 
     targets = calibrate_on or sources
     lengths = [source.intron_lengths for source in targets]
-    weights = 1 / np.array([len(some) for some in lengths])  # every species counts the same in the lengths
+    # Small species count for more than their size, but not for as much as large ones, which would add noise.
+    weights = np.array([len(some) for some in lengths]) ** -0.5
     weights /= weights.mean()
-    pooled = IntronLengths.learn(np.concatenate(lengths), weights.repeat([len(some) for some in lengths]))
-    weights = np.sqrt(weights) / np.sqrt(weights).mean()  # elsewhere a small one would add too much noise
+    # A network that was shown tiny introns needs a decoder that allows them.
+    pooled = _pooled_lengths([*lengths, TINY_INTRONS] if design.family.training.disguise else lengths)
     progress.start("Calibrating", len(targets) + 1)
     with ThreadPoolExecutor(plan.threads) as pool, threadpool_limits(1):
         held_out = []
@@ -56,6 +59,12 @@ def train_on_genomes(
     progress.advance()
     record = plan.record([source.describe() for source in sources], fit)
     return Trained(trainer, list(MOTIFS), calibration, record, metrics)
+
+
+def _pooled_lengths(species: list[Positions]) -> IntronLengths:
+    """Every species counts the same."""
+    counts = np.array([len(lengths) for lengths in species])
+    return IntronLengths.learn(np.concatenate(species), (1 / counts).repeat(counts))
 
 
 def _schedule(design: Design, sources: Sequence[Source], shares: Sequence[float], rng: np.random.Generator) -> Schedule:

@@ -11,6 +11,7 @@ from splicezoo.genome.tracks import ANY_FRAME, FRAME_SHIFT, track_bits
 from splicezoo.training.examples import Example
 
 CILIATE_CODE = 6
+TINY_INTRONS = np.arange(18, 36)
 _TO_AT, _TO_GC = np.array([A, T, A, T, N], np.uint8), np.array([G, C, G, C, N], np.uint8)
 _CODON_FREEDOM = np.array([0.5, 0.35, 1.2, 1.0])
 """How readily each place in a codon follows the genome's GC content, and then non-coding sequence."""
@@ -43,8 +44,7 @@ def recode(example: Example, code: GeneticCode, rng: np.random.Generator) -> Exa
     bases, places = example.bases.copy(), _PLACES.take(example.labels)
     free = ~_in_signals(example)
     whole = np.flatnonzero((places[:-2] == 0) & (places[1:-1] == 1) & (places[2:] == 2) & free[:-2] & free[2:])
-    translated = translate_frames(bases, example.code).sense
-    residues = translated[whole]
+    residues = translate_frames(bases, example.code).sense[whole]
     chosen = (residues < STOP_RESIDUE) & (rng.random(len(whole)) < rng.uniform(0.3, 1))
     gc = np.mean((bases == C) | (bases == G)).clip(0.1, 0.9)
     gc_bias = np.log(gc / (1 - gc)) * rng.uniform(0.8, 2) + rng.normal(0.2, 0.3)
@@ -54,7 +54,7 @@ def recode(example: Example, code: GeneticCode, rng: np.random.Generator) -> Exa
     codons = draws[rng.integers(len(draws), size=chosen.sum()), residues[chosen]]
     bases[whole[chosen, None] + np.arange(3)] = _CODONS[codons]
     if code != example.code:
-        stops = np.flatnonzero((example.is_true(STOP) | example.is_unsure(STOP)) & (translated == STOP_RESIDUE))
+        stops = np.flatnonzero(example.is_true(STOP)[:-2] | example.is_unsure(STOP)[:-2])
         bases[stops[:, None] + np.arange(3)] = encode(code.stops[0])
     return example._replace(bases=bases, code=code)
 
@@ -79,7 +79,7 @@ def make_introns_tiny(example: Example, rng: np.random.Generator) -> Example:
     # Each such species has a weak consensus of its own after the GT and before the AG.
     consensus, firmness = np.array([rng.choice([A, A, G]), A, rng.choice([G, T, A]), T, T, T]), rng.uniform(0.4, 0.9)
     for start, end in _runs(example, _INTRONS).tolist():
-        length = max(round(rng.normal(typical, 2.5)), 18)
+        length = max(round(rng.normal(typical, 2.5)), TINY_INTRONS[0])
         if end - start >= length and not example.marks[start + 1 : end - 2].any():
             kept[start + length - 2 : end - 2] = False
             inner = rng.choice(4, length - 4, p=[(1 - gc) / 2, gc / 2, gc / 2, (1 - gc) / 2])

@@ -1,14 +1,21 @@
 """A faster CPU runtime for dense networks, derived from the Keras model. It runs without TensorFlow."""
 
 import threading
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from splicezoo.zoo.engine import native_logs_hidden
 from splicezoo.zoo.family import Arrays, KerasModel
 
 
-def convert(network: KerasModel) -> bytes:
-    """The network's own graph and float32 weights, with its input shapes left open."""
+def convert(network: KerasModel, samples: Sequence[Arrays] = ()) -> bytes:
+    """The network's own graph, with its input shapes left open.
+
+    It stays in float32, or with `samples` of its inputs becomes int8. They fix the range of every activation, so a
+    score does not depend on what else is in a call.
+    """
     import tensorflow as tf
     from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
@@ -16,7 +23,11 @@ def convert(network: KerasModel) -> bytes:
     with native_logs_hidden():
         graph = tf.function(lambda *inputs: network(list(inputs)), signature).get_concrete_function()
         frozen = convert_variables_to_constants_v2(graph)
-        return bytes(tf.lite.TFLiteConverter.from_concrete_functions([frozen]).convert())
+        converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen])
+        if samples:
+            converter.optimizations = [tf.lite.Optimize.DEFAULT]
+            converter.representative_dataset = lambda: (list(map(np.ascontiguousarray, one)) for one in samples)
+        return bytes(converter.convert())
 
 
 class LiteRun:

@@ -33,7 +33,7 @@ class Model:
     path: Path
     card: Card = field(repr=False)
     design: Design = field(repr=False)
-    _runtimes: dict[str, Runtime] = field(default_factory=dict, repr=False, compare=False)
+    _runtimes: dict[tuple[str, bool], Runtime] = field(default_factory=dict, repr=False, compare=False)
 
     def with_genetic_code(self, number: int | None) -> "Model":
         """The same model, reading another code than the one it was fitted under. None changes nothing."""
@@ -54,16 +54,22 @@ class Model:
             )
         return network
 
-    def runtime(self, hardware: Hardware) -> Runtime:
-        """LiteRT for a dense network on a CPU, and Keras for everything else. It is made once."""
-        if hardware.device not in self._runtimes:
-            self._runtimes[hardware.device] = self._new_runtime(hardware)
-        scorer, description = self._runtimes[hardware.device]
+    def runtime(self, hardware: Hardware, precise: bool = False) -> Runtime:
+        """LiteRT for a dense network on a CPU, and Keras for everything else. It is made once.
+
+        A bundled model runs in int8 unless it must be `precise`, as for the small differences that variants make.
+        """
+        if (key := (hardware.device, precise)) not in self._runtimes:
+            self._runtimes[key] = self._new_runtime(hardware) if precise else self._quickest_runtime(hardware)
+        scorer, description = self._runtimes[key]
         return Runtime(replace(scorer, design=self.design), description)
 
+    def _quickest_runtime(self, hardware: Hardware) -> Runtime:
+        int8 = None if _gpu(hardware) else self._bundled_lite(int8=True)
+        return int8 or self.runtime(hardware, precise=True)
+
     def _new_runtime(self, hardware: Hardware) -> Runtime:
-        gpu = start_keras(hardware, concurrent_calls=True) if hardware.may_use_gpu else None
-        if not gpu and (lite := self._stored_lite()):
+        if not _gpu(hardware) and (lite := self._bundled_lite() or self._cached_lite()):
             return lite
         gpu = start_keras(hardware, concurrent_calls=True)
         network = self.network()
@@ -71,17 +77,18 @@ class Model:
             return lite
         return Runtime(keras_scorer(self.design, network), f"Keras on {gpu or 'the CPU'}")
 
-    def lite_name(self) -> str:
+    def lite_name(self, int8: bool = False) -> str:
         with self.path.open("rb") as file:
-            return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:24]}.tflite"
+            return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:24]}{'.int8' * int8}.tflite"
 
-    def _stored_lite(self) -> Runtime | None:
-        bundled = BUNDLED / self.lite_name()
-        with suppress(OSError, ValueError, RuntimeError):  # another LiteRT may refuse it, and it is derived again
-            if bundled.exists() and (lite := self._checked(bundled.read_bytes())):
-                return lite
+    def _bundled_lite(self, int8: bool = False) -> Runtime | None:
+        with suppress(OSError, ValueError, RuntimeError):  # there is none, or another LiteRT refuses it
+            return self._checked((BUNDLED / self.lite_name(int8)).read_bytes(), int8)
+        return None
+
+    def _cached_lite(self) -> Runtime | None:
         with suppress(ValueError, RuntimeError):
-            if content := read_cached(bundled.name):
+            if content := read_cached(self.lite_name()):
                 return self._checked(content)
         return None
 
@@ -97,10 +104,15 @@ class Model:
             store_cached(self.lite_name(), content)
         return lite
 
-    def _checked(self, content: bytes) -> Runtime | None:
+    def _checked(self, content: bytes, int8: bool = False) -> Runtime | None:
         scorer = Scorer(self.design, LiteRun(content))
+        description = f"LiteRT in {'int8' if int8 else 'float32'} on the CPU"
         with native_logs_hidden():
-            return Runtime(scorer, "LiteRT on the CPU") if passes_probe(scorer, self.card) else None
+            return Runtime(scorer, description) if passes_probe(scorer, self.card, int8) else None
+
+
+def _gpu(hardware: Hardware) -> str | None:
+    return start_keras(hardware, concurrent_calls=True) if hardware.may_use_gpu else None
 
 
 def load_model(model: "Model | PathLike" = DEFAULT_MODEL) -> Model:

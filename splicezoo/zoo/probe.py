@@ -12,6 +12,8 @@ from splicezoo.zoo.dense import Junctions
 from splicezoo.zoo.scoring import Scorer
 
 _TOLERANCE = 0.005
+_INT8_TOLERANCE = 0.4
+"""For the mean error, since single logits can be off by several steps of the int8 scale."""
 
 
 def probe_sequence() -> str:
@@ -30,6 +32,9 @@ def probe_output(scorer: Scorer, sequence: str) -> list[float]:
     return [round(value, 4) for value in np.concatenate(outputs).tolist()]
 
 
-def passes_probe(scorer: Scorer, card: Card) -> bool:
+def passes_probe(scorer: Scorer, card: Card, int8: bool = False) -> bool:
     output = probe_output(scorer, card.probe)
-    return len(output) == len(card.probe_output) and np.allclose(output, card.probe_output, 0, _TOLERANCE)
+    if len(output) != len(card.probe_output):
+        return False
+    errors = abs(np.subtract(output, card.probe_output))
+    return bool(errors.mean() <= _INT8_TOLERANCE if int8 else errors.max(initial=0) <= _TOLERANCE)

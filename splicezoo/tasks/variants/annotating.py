@@ -72,7 +72,8 @@ class Annotator:
 
     def _answered(self, outcome: Outcome, query: Query, answer: Float64s) -> Outcome:
         annotated = outcome.locus.sites if outcome.locus and self._mask else None
-        return outcome._replace(effect=effect_of(query, answer, self._distance, annotated))
+        length = self._genome.lengths[query.change.seqid]
+        return outcome._replace(effect=effect_of(query, answer, self._distance, length, annotated))
 
     def _alleles(self, record: Record, path: PathLike) -> Iterator[tuple[Outcome, Query | None]]:
         seqid, start, ref = self._names.contig(record.chrom, path, self._progress), record.pos - 1, encode(record.ref)
@@ -85,9 +86,11 @@ class Annotator:
             inside = start >= 0 and start + len(ref) <= self._genome.lengths[seqid]
             if not (inside and np.array_equal(self._genome.fetch(seqid, start, start + len(ref)), ref)):
                 problem = "ref_mismatch"
-            self._placed, self._mismatched = self._placed + 1, self._mismatched + bool(problem)
+            # Callers of structural variants write N for REF, which says nothing about the assembly.
+            self._placed, self._mismatched = self._placed + 1, self._mismatched + bool(problem and ref.max() < N)
         for alt in record.alts:
-            if (reason := problem or _fault(record.ref, alt)) or seqid is None:
+            fault = _fault(record.ref, alt)
+            if (reason := fault if fault == "symbolic" and seqid else problem or fault) or seqid is None:
                 yield Outcome(alt, reason=reason), None
                 continue
             change = normalised(self._genome, seqid, start, ref, encode(alt))

@@ -27,33 +27,36 @@ def query_for(change: Change, minus: bool, distance: int) -> Query:
 
 
 def effect_of(
-    query: Query, probabilities: Float64s, distance: int, annotated: Mapping[int, Positions] | None
+    query: Query, probabilities: Float64s, distance: int, length: int, annotated: Mapping[int, Positions] | None
 ) -> Effect:
-    """With `annotated` sites, gains there and losses elsewhere count as zero."""
+    """`length` is the contig's. With `annotated` sites, gains there and losses elsewhere count as zero."""
     change, offsets = query.change, np.arange(query.first, query.last + 1)
     low, high = min(change.start + 1, change.end) - distance, change.end + change.slack + distance
+    low, high = max(low, 1), min(max(high, 1), length)
     scores, positions = [], []
     for kind in (ACCEPTOR, DONOR):
         rows = probabilities[:, kind - DONOR]
-        changes = (
-            _matched(change, rows, query.first)
-            if change.growth or change.moved
-            else (rows[1] - rows[0], rows[0] - rows[1])
-        )
+        if change.growth or change.moved:
+            gains, losses, copies = _matched(change, rows, query.first)
+        else:
+            gains, losses, copies = rows[1] - rows[0], rows[0] - rows[1], np.zeros(len(offsets))
+        if annotated is not None:
+            is_annotated = np.isin(offsets, annotated[kind])
+            gains, losses = gains * ~is_annotated, losses * is_annotated
         bases = offsets + ((kind == ACCEPTOR) != query.minus)
         reach = slice(max(low - bases[0], 0), high - bases[0] + 1)
-        for values, is_gain in zip(changes, (True, False), strict=True):
-            if annotated is not None:
-                values = values * (np.isin(offsets, annotated[kind]) != is_gain)
+        # A second copy of an annotated site is a new site, so the mask spares it.
+        for values in (np.maximum(gains, copies), losses):
             counted = np.maximum(values[reach], 0) if len(bases[reach]) else np.zeros(1)
             scores.append(abs(float(counted[best := counted.argmax()])))
             positions.append(int(bases[reach.start + best]))
     return Effect(scores, positions)
 
 
-def _matched(change: Change, rows: Float64s, first: int) -> tuple[Float64s, Float64s]:
-    """Gains and losses by column, after pairing each site of the reference with at most one of the changed sequence.
+def _matched(change: Change, rows: Float64s, first: int) -> tuple[Float64s, Float64s, Float64s]:
+    """Gains, losses and extra copies of a site, by column.
 
+    Each site of the reference is paired with at most one of the changed sequence.
     In a repeat a site has two possible partners, so the pairs that explain the most probability go first.
     """
     ref, left, right = rows[0], rows[1], rows[-1]
@@ -76,7 +79,7 @@ def _matched(change: Change, rows: Float64s, first: int) -> tuple[Float64s, Floa
             for to, row in partners.items()
             if to in after
         ]
-    gains, losses = np.zeros((2, len(ref)))
+    gains, losses, copies = np.zeros((3, len(ref)))
     for at, to, probability in sorted(pairs, key=lambda pair: -min(before[pair[0]], pair[2])):
         if at in before and to in after:
             losses[at] = before.pop(at) - probability
@@ -85,5 +88,6 @@ def _matched(change: Change, rows: Float64s, first: int) -> tuple[Float64s, Floa
     losses[list(before)] = list(before.values())
     for to, probability in after.items():
         at = to - growth if to > same_until and to >= end + growth else min(to, max(same_until, end))
-        gains[at] = max(gains[at], probability)
-    return gains, losses
+        column = copies if ref[at] > _NEGLIGIBLE and at not in before else gains
+        column[at] = max(column[at], probability)
+    return gains, losses, copies

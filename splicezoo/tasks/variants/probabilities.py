@@ -5,6 +5,7 @@ moves a site's log odds by as much as it moves the network's own.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from splicezoo.tasks.variants.haplotypes import NO_SITE, Query, log_odds_around
 from splicezoo.tasks.variants.reference import PAGE, Page, ReferenceSites
 from splicezoo.zoo.calibration import sigmoid
 from splicezoo.zoo.model import Model
+from splicezoo.zoo.scoring import Scorer
 
 _NEGLIGIBLE = -10.0
 """Where no site reaches these log odds, with the change or without it, every score rounds to zero without a scan."""
@@ -22,8 +24,13 @@ _CATCHING_UP = 4.0
 
 
 class SiteProbabilities:
-    def __init__(self, genome: Genome, model: Model, scanner: Scanner) -> None:
-        self._genome, self._scanner, self._calibration = genome, scanner, model.card.calibration
+    def __init__(self, genome: Genome, model: Model, scanner: Scanner, precise: Scorer) -> None:
+        """`scanner` rates the reference, and `precise` tells what a change does."""
+        self._genome, self._scanner, self._calibration = (
+            genome,
+            replace(scanner, scorer=precise),
+            model.card.calibration,
+        )
         self._reference = ReferenceSites(genome, model, scanner)
 
     def around(self, queries: Sequence[Query], weak_sites: bool = False) -> list[Float64s]:
