@@ -1,113 +1,75 @@
 """Rebuild bundled models from the shared genomes: python models/build.py DATA general pombe ...
 
-With no name it builds them all. A model's parent is built first if it is missing.
+With no name it builds them all. A model's parent is built first if it is missing, and a killed run resumes.
 """
 
-import time
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 import numpy as np
+from training_data import HUMAN_SHARES, SHARES, read_source
 
 from splicezoo.cli import options
 from splicezoo.cli.display import print_accuracy
-from splicezoo.genome.intervals import as_intervals, merge
-from splicezoo.io.annotated import read_annotated_genome
-from splicezoo.io.regions import read_regions
 from splicezoo.progress import Reporter
+from splicezoo.training.checkpoint import Checkpoint
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan
-from splicezoo.training.source import Source
+from splicezoo.training.stretches import StretchPool, stretch_batch
 from splicezoo.zoo.bundled import BUNDLED, bundled_models
 from splicezoo.zoo.engine import Hardware, start_keras
-from splicezoo.zoo.family import KerasModel, Training
+from splicezoo.zoo.family import Training
 from splicezoo.zoo.litert import convert
 from splicezoo.zoo.model import load_model
 from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import Design
 
 CHECKPOINTS = Path(__file__).with_name("checkpoints")
-UNBUNDLED = ("base", "pooled", "outsider", "outsider-plain")
-INCOMPLETE = "taphrina_deformans"  # its annotation misses many introns, so it would skew a calibration
-EXAMPLE_STRETCH = {"drosophila_melanogaster": ("chr2R", 3_200_000, 4_200_000)}
-
-SHARES = {
-    "arabidopsis_thaliana": 14,
-    "caenorhabditis_elegans": 12,
-    "cryptosporidium_parvum": 5,
-    "drosophila_melanogaster": 13,
-    "homo_sapiens": 28,
-    "mus_musculus": 5,
-    "ostreococcus_tauri": 3,
-    "plasmodium_falciparum": 7,
-    "pneumocystis_jirovecii": 3,
-    "schizosaccharomyces_pombe": 8,
-    "taphrina_deformans": 2,
-}
-"""The percentage of training stretches that `general` draws from each species."""
-OUTSIDERS = {
-    "arabidopsis_thaliana": 35,
-    "drosophila_melanogaster": 30,
-    "homo_sapiens": 22,
-    "mus_musculus": 5,
-    "ostreococcus_tauri": 8,
-}
-"""No apicomplexan, fungus or nematode: a model of these shows what to expect on an unseen species."""
 
 
 class Recipe(NamedTuple):
     parent: str | None
-    shares: dict[str, int]
-    """A model of one species lists it first, and is calibrated on it alone."""
+    shares: dict[str, float]
     epochs: int
     learning_rate: float
     weight_decay: float
-    rows: int = 16
     disguise: float = 0.0
+    rows: int = 8
 
 
 RECIPES = {
-    "base": Recipe(None, SHARES, 44, 0.003, 0.05, rows=24),
-    "pooled": Recipe("base", SHARES, 18, 0.0007, 0.05, rows=24),
-    "general": Recipe("pooled", SHARES, 12, 0.0008, 0.05, rows=24, disguise=0.4),
-    "outsider": Recipe(None, OUTSIDERS, 14, 0.003, 0.05, rows=24, disguise=0.5),
-    "outsider-plain": Recipe(None, OUTSIDERS, 14, 0.003, 0.05, rows=24),
-    "human": Recipe("base", {"homo_sapiens": 88, "mus_musculus": 12}, 100, 0.0007, 0.1),
-    "arabidopsis": Recipe("pooled", {"arabidopsis_thaliana": 100}, 40, 0.0006, 0.2),
-    "fly": Recipe("pooled", {"drosophila_melanogaster": 100}, 30, 0.0006, 0.2),
-    "worm": Recipe("pooled", {"caenorhabditis_elegans": 100}, 30, 0.0006, 0.2),
-    "pombe": Recipe("pooled", {"schizosaccharomyces_pombe": 100}, 24, 0.0006, 0.2),
-    "plasmodium": Recipe("pooled", {"plasmodium_falciparum": 100}, 16, 0.0005, 0.2),
-    "cryptosporidium": Recipe("pooled", {"cryptosporidium_parvum": 100}, 8, 0.0005, 0.2),
+    "general": Recipe(None, SHARES, 16, 0.0012, 0.05, disguise=0.4),
+    "human": Recipe("general", HUMAN_SHARES, 14, 0.0006, 0.05),
+    "arabidopsis": Recipe("general", {"arabidopsis_thaliana": 1}, 20, 0.0004, 0.1),
+    "fly": Recipe("general", {"drosophila_melanogaster": 1}, 16, 0.0004, 0.1),
+    "worm": Recipe("general", {"caenorhabditis_elegans": 1}, 16, 0.0004, 0.1),
+    "pombe": Recipe("general", {"schizosaccharomyces_pombe": 1}, 14, 0.0004, 0.1),
+    "plasmodium": Recipe("general", {"plasmodium_falciparum": 1}, 10, 0.0004, 0.1),
+    "cryptosporidium": Recipe("general", {"cryptosporidium_parvum": 1}, 8, 0.0003, 0.1),
 }
-
-
-def read_source(folder: Path) -> Source:
-    genome = read_annotated_genome(folder / "genome.fa.gz", next(folder.glob("annotation.*")))
-    test = folder / "test.bed"
-    excluded = read_regions(test, genome.lengths) if test.exists() else {}
-    if folder.name in EXAMPLE_STRETCH:
-        contig, *span = EXAMPLE_STRETCH[folder.name]
-        excluded[contig] = merge(np.concatenate([excluded[contig], as_intervals([span])]))
-    return Source.of(replace(genome, name=folder.name), excluded)
-
-
-def path_of(name: str) -> Path:
-    return (CHECKPOINTS if name in UNBUNDLED else BUNDLED) / f"{name}.h5"
+CALIBRATION = {
+    "general": (
+        *("arabidopsis_thaliana", "caenorhabditis_elegans", "cryptococcus_neoformans", "cryptosporidium_parvum"),
+        *("dictyostelium_discoideum", "drosophila_melanogaster", "fungal_clusters", "homo_sapiens"),
+        *("medicago_truncatula", "plasmodium_falciparum", "schizosaccharomyces_pombe", "tetrahymena_thermophila"),
+    ),
+    "human": ("homo_sapiens", "homo_sapiens_genes"),
+}
+"""The sets whose validation regions calibrate a model of several. They are the larger and better annotated ones."""
+_INT8_SAMPLES = 56
 
 
 def build(name: str, data: Path, threads: int) -> None:
     recipe = RECIPES[name]
-    if recipe.parent and not path_of(recipe.parent).exists():
+    if recipe.parent and not (BUNDLED / f"{recipe.parent}.h5").exists():
         build(recipe.parent, data, threads)
-    started = time.monotonic()
-    sources = [read_source(data / "genomes" / species) for species in recipe.shares]
-    targets = [source for source in sources if source.name != INCOMPLETE] if len(sources) > 2 else sources[:1]
+    sources = {species: read_source(data / "genomes" / species) for species in recipe.shares}
     scanner = discover().family("scanner")
     assert scanner.dense
-    # These runs are as long as their recipe says, and still keep their best epoch.
+    # These runs are as long as their recipe says.
     training = Training(
         "muon",
         recipe.learning_rate,
@@ -117,18 +79,21 @@ def build(name: str, data: Path, threads: int) -> None:
         disguise=recipe.disguise,
     )
     scanner = replace(scanner, training=training, dense=replace(scanner.dense, rows=recipe.rows))
-    parent = load_model(path_of(recipe.parent)) if recipe.parent else None
+    assert scanner.dense
+    parent = load_model(recipe.parent) if recipe.parent else None
     plan = Plan(Design(scanner, scanner.configure()), parent, 0, threads)
-
-    def checkpoint(network: KerasModel, epoch: int, loss: float) -> None:
-        network.save_weights(CHECKPOINTS / f"{name}.weights.h5")
-        click.echo(f"{name}, epoch {epoch}: validation loss {loss:.4f}, {time.monotonic() - started:.0f} s", err=True)
-
+    checkpoint = Checkpoint.beside(CHECKPOINTS / name, recipe, parent and parent.card.probe_output)
+    targets = [sources[species] for species in CALIBRATION.get(name, list(sources)[:1])]
     with Reporter() as reporter:
-        trained = train_on_genomes(plan, sources, list(recipe.shares.values()), targets, reporter, checkpoint)
-    trained.save(path_of(name))
-    if name not in UNBUNDLED:
-        (BUNDLED / load_model(name).lite_name()).write_bytes(convert(trained.trainer.network))
+        trained = train_on_genomes(
+            plan, list(sources.values()), list(recipe.shares.values()), targets, reporter, checkpoint
+        )
+    trained.save(BUNDLED / f"{name}.h5")
+    model, rng = load_model(name), np.random.default_rng(0)
+    pools = islice(cycle([StretchPool(source.training) for source in sources.values()]), _INT8_SAMPLES)
+    samples = [stretch_batch(plan.design, [pool.draw(scanner.dense.training_length, rng)]).inputs for pool in pools]
+    (BUNDLED / model.lite_name()).write_bytes(convert(trained.trainer.network))
+    (BUNDLED / model.lite_name(int8=True)).write_bytes(convert(trained.trainer.network, samples))
     print_accuracy(trained.metrics)
 
 
@@ -141,9 +106,9 @@ def main(data: Path, names: tuple[str, ...], **settings: Any) -> None:
     hardware = Hardware(**settings)
     start_keras(hardware)
     CHECKPOINTS.mkdir(exist_ok=True)
-    for name in names or [name for name in RECIPES if name not in UNBUNDLED]:
+    for name in names or RECIPES:
         build(name, data, hardware.threads)
-    current = {load_model(name).lite_name() for name in bundled_models()}
+    current = {load_model(name).lite_name(int8) for name in bundled_models() for int8 in (False, True)}
     for path in BUNDLED.glob("*.tflite"):
         if path.name not in current:
             path.unlink()
