@@ -1,64 +1,71 @@
 """Score the bundled models on each species' test regions, and print the tables of docs/models.md."""
 
-import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import click
 
-SPECIES = {
-    "cryptosporidium": "cryptosporidium_parvum",
-    "plasmodium": "plasmodium_falciparum",
-    "pombe": "schizosaccharomyces_pombe",
-    "worm": "caenorhabditis_elegans",
-    "fly": "drosophila_melanogaster",
-    "arabidopsis": "arabidopsis_thaliana",
-    "human": "homo_sapiens",
+import splicezoo
+
+OWN_MODELS = {
+    "cryptosporidium_parvum": "cryptosporidium",
+    "plasmodium_falciparum": "plasmodium",
+    "schizosaccharomyces_pombe": "pombe",
+    "caenorhabditis_elegans": "worm",
+    "drosophila_melanogaster": "fly",
+    "arabidopsis_thaliana": "arabidopsis",
+    "homo_sapiens": "human",
+    "homo_sapiens_genes": "human",
 }
+GENETIC_CODES = {"paramecium_tetraurelia": 6}
+SURE = 0.9
 
 
-def splicezoo(*arguments: object) -> str:
-    command = [sys.executable, "-m", "splicezoo", *map(str, arguments)]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+def annotation_in(folder: Path) -> Path:
+    return next(iter([*folder.glob("revised.*"), *folder.glob("annotation.*")]))
 
 
-def score(folder: Path, command: str, model: str, *options: str) -> Any:
-    genome, regions = folder / "genome.fa.gz", ("--regions", folder / "test.bed")
+def reports(folder: Path, model: str | Path, threads: int | None) -> dict[str, Any]:
+    """What `compare` says of all sites, of the introns, of the genes, and of the genes that score above `SURE`."""
+    genome, found = folder / "genome.fa.gz", {}
+    same: Any = {"regions": folder / "test.bed", "genetic_code": GENETIC_CODES.get(folder.name), "threads": threads}
     with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch, "predictions")
-        splicezoo(command, genome, "--model", model, *regions, *options, "-o", output)
-        annotation = next(folder.glob("annotation.*"))
-        return json.loads(splicezoo("compare", output, annotation, "--genome", genome, *regions, "--json"))
+        sites, introns, genes, sure = (Path(scratch, name) for name in ("a.tsv", "b.gff3", "c.gtf", "d.gtf"))
+        splicezoo.stream_predictions(genome, model, min_score=0, **same).write(sites)
+        splicezoo.stream_predictions(genome, model, **same).write(introns)
+        splicezoo.stream_genes(genome, model, **same).write(genes)
+        rows = [line.split("\t") for line in genes.read_text().splitlines(keepends=True) if line[0] != "#"]
+        chosen = {row[8].split(";")[0] for row in rows if row[2] == "gene" and float(row[5]) > SURE}
+        sure.write_text("".join("\t".join(row) for row in rows if row[8].split(";")[0] in chosen))
+        for name, path in (("sites", sites), ("introns", introns), ("genes", genes), ("sure", sure)):
+            if path.stat().st_size:
+                found[name] = splicezoo.compare(path, annotation_in(folder), genome, **same)
+    return found
 
 
-def honesty(report: Any, low: float) -> str:
-    rows = [row for row in report["calibration"] if row["low"] == low]
-    return "".join(f"{row['mean_score']:.2f} / {row['share_annotated']:.2f} ({row['sites']})" for row in rows)
+def row(folder: Path, model: str, threads: int | None) -> str:
+    found = reports(folder, model, threads)
+    figures = [found["sites"]["sites"]["ap"], *map(found["introns"]["introns"].get, ("precision", "recall", "f1"))]
+    figures += [found["genes"][level]["f1"] for level in ("exons", "genes")]
+    bands = {band["low"]: f"{band['share_annotated']:.2f} ({band['sites']})" for band in found["sites"]["calibration"]}
+    sure = "{precision:.2f} ({predicted})".format(**found["sure"]["genes"]) if "sure" in found else "-"
+    cells = [folder.name, model, *(f"{figure:.3f}" for figure in figures), bands[0.4], bands.get(SURE, "-"), sure]
+    return f"| {' | '.join(cells)} |"
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
-    measures = "site AP | top-k | intron precision | recall | F1 | exon F1 | gene F1"
-    click.echo(f"| species | model | {measures} | scored 0.4-0.6 | above 0.9 |")
+@click.argument("species", nargs=-1)
+@click.option("--threads", type=int)
+def main(data: Path, species: tuple[str, ...], threads: int | None) -> None:
+    measures = "site AP | intron precision | recall | F1 | exon F1 | gene F1"
+    click.echo(f"| species | model | {measures} | sites 0.4-0.6 | sites above 0.9 | genes above 0.9 |")
     click.echo("|---" * 11 + "|")
-    for own, species in SPECIES.items():
-        for model in ("general", own):
-            ranked = score(data / "genomes" / species, "predict", model, "--format", "sites", "--min-score", "0")
-            introns = score(data / "genomes" / species, "predict", model)["introns"]
-            genes = score(data / "genomes" / species, "genes", model)
-            figures = [
-                ranked["sites"]["ap"],
-                ranked["sites"]["top_k"],
-                *map(introns.get, ("precision", "recall", "f1")),
-                *(genes[level]["f1"] for level in ("exons", "genes")),
-            ]
-            genus, epithet = species.split("_")
-            cells = [f"{genus[0].upper()}. {epithet}", model, *(f"{figure:.3f}" for figure in figures)]
-            click.echo(f"| {' | '.join([*cells, honesty(ranked, 0.4), honesty(ranked, 0.9)])} |")
+    for folder in [*sorted((data / "unseen").iterdir()), *(data / "genomes" / name for name in OWN_MODELS)]:
+        for model in filter(None, ["general", OWN_MODELS.get(folder.name)]):
+            if not species or folder.name in species:
+                click.echo(row(folder, model, threads))
 
 
 if __name__ == "__main__":

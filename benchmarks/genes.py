@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import click
+from accuracy import annotation_in
 
 import splicezoo
 from splicezoo.genome.bases import decode
@@ -53,7 +54,7 @@ def main(data: Path) -> None:
         }
         for tool, commands in tools.items():
             seconds = together(commands, output := Path(scratch, "genes.gff"))
-            report = splicezoo.compare(output, next(folder.glob("annotation.*")), genome, regions=test)
+            report = splicezoo.compare(output, annotation_in(folder), genome, regions=test)
             click.echo(f"| {tool} | {seconds:.1f} | {report['exons']['f1']:.3f} |")
 
 
