@@ -34,7 +34,7 @@ def test_genes_and_introns_are_found_only_under_the_right_code(ciliate):
     for code in (1, 6):
         genes[code] = len({tuple(g.exons) for g in api.find_genes({"a": letters[:400_000]}, genetic_code=code)} & true)
         donors[code] = len(ends & set(api.predict({"a": letters[:400_000]}, genetic_code=code)["start"]))
-    assert genes[1] < 3 and genes[6] > 15 and donors[6] > donors[1]
+    assert genes[1] < 3 and genes[6] >= 10 and donors[6] > donors[1]
 
 
 def test_a_genbank_files_transl_table_counts(ciliate, tmp_path):

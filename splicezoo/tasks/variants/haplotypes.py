@@ -50,7 +50,7 @@ def log_odds_around(
             # The grid counts from the change, so that its effect does not depend on where the contig starts.
             start = first - flank - 3 - phase * (geometry.grid // phases + 1) % geometry.grid
             by_shape[width].append((number, start, 1 / phases))
-    chunks = [
+    calls = [
         (width, rows[at : at + size])
         for width, rows in by_shape.items()
         for size in [max(CALL_BASES // (2 * width), 1) if dense else 256]
@@ -58,12 +58,12 @@ def log_odds_around(
     ]
     answers = [np.zeros((3 if q.change.growth else 2, 2, q.last - q.first + 1)) for q in queries]
     # The genome is read here, as its file serves one thread.
-    laid_out = [[_sequences(genome, queries[n].change, start, width) for n, start, _ in rows] for width, rows in chunks]
+    laid_out = [[_sequences(genome, queries[n].change, start, width) for n, start, _ in rows] for width, rows in calls]
 
-    def score(chunk: tuple[int, list[tuple[int, int, float]]], sequences: list[list[Bases]]) -> list[Float64s]:
-        return _score([(queries[number], start) for number, start, _ in chunk[1]], sequences, scanner, calibration)
+    def score(call: tuple[int, list[tuple[int, int, float]]], sequences: list[list[Bases]]) -> list[Float64s]:
+        return _score([(queries[number], start) for number, start, _ in call[1]], sequences, scanner, calibration)
 
-    for (_, rows), scored in zip(chunks, scanner.executor.map(score, chunks, laid_out), strict=True):
+    for (_, rows), scored in zip(calls, scanner.executor.map(score, calls, laid_out), strict=True):
         for (number, _, weight), values in zip(rows, scored, strict=True):
             answers[number] += weight * values
     return answers

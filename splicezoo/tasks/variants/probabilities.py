@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from splicezoo.genome.bases import Float64s
+from splicezoo.genome.bases import Float64s, Floats
 from splicezoo.genome.genome import Genome
 from splicezoo.scan.scanner import Scanner
 from splicezoo.tasks.variants.haplotypes import NO_SITE, Query, log_odds_around
@@ -20,7 +20,6 @@ from splicezoo.zoo.scoring import Scorer
 
 _NEGLIGIBLE = -10.0
 """Where no site reaches these log odds, with the change or without it, every score rounds to zero without a scan."""
-_CATCHING_UP = 4.0
 
 
 class SiteProbabilities:
@@ -55,13 +54,7 @@ class SiteProbabilities:
         return [Page(query.change.seqid, query.minus, number) for number in range(first // PAGE, last // PAGE + 1)]
 
 
-def _anchored(own: Float64s, reference: np.ndarray) -> Float64s:
-    """Shift the network's log odds, of which the first row is the reference's, to these probabilities.
-
-    The decoder rates a site down when it loses to a neighbour. A change that strengthens it may make it win, so it
-    then climbs faster, until it reaches the network's own odds.
-    """
+def _anchored(own: Float64s, reference: Floats) -> Float64s:
+    """Shift the network's log odds so that the first row, which is the reference's, has these probabilities."""
     shares = reference.astype(np.float64).clip(1e-20, 1 - 1e-9)
-    scanned, change = np.log(shares / (1 - shares)), own - own[0]
-    shifted = np.maximum(scanned + change, np.minimum(own, scanned + _CATCHING_UP * change))
-    return np.where(own > NO_SITE / 2, shifted, own)
+    return np.where(own > NO_SITE / 2, own - own[0] + np.log(shares / (1 - shares)), own)
