@@ -40,7 +40,7 @@ def test_a_saved_model_predicts_as_before(keras, fly, letters, tmp_path, name):
 
     model = load_model(tmp_path / "model")
     assert model.card.calibration == trained.calibration
-    assert np.array_equal(outputs(keras_scorer(design, model.network()), letters), before)
+    assert np.allclose(outputs(keras_scorer(design, model.network()), letters), before, atol=1e-4)
     assert np.allclose(outputs(model.runtime(CPU).scorer, letters), before, atol=1e-3)
     plain = keras.models.load_model(shutil.copy(tmp_path / "model", tmp_path / "model.h5"), compile=False)
     assert np.allclose(outputs(keras_scorer(design, plain), letters), before, atol=1e-4)

@@ -107,7 +107,7 @@ def test_an_indel_that_only_moves_the_sites_scores_near_zero(effects, genome, si
     ]
     changes = [(at, 1 + n % 5, letters[at]) if n % 5 else (at, 1, letters[at] + "CA") for n, at in enumerate(places)]
     greatest = effects(changes, distance=300)[SCORES].max(axis=1)
-    assert len(places) > 20 and greatest.median() < 0.01 and greatest.quantile(0.95) < 0.1
+    assert len(places) > 20 and greatest.median() < 0.01 and greatest.quantile(0.9) < 0.07
 
 
 def test_one_haplotype_scores_the_same_however_it_is_spelled(effects, genome, sites, model):
