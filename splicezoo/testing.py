@@ -191,7 +191,7 @@ def _finding_genes(subject: _Subject) -> None:
     genes = list(Decoding(events, calibration.gene_decoder.with_weights(gene=10), calibration.intron_lengths).genes())
     _require(genes, "the decoder finds no gene in its scores, even when genes are favoured")
     for gene in genes:
-        coding = np.concatenate([scan.layout.bases[start:end] for start, end in gene.exons])[gene.phase :]
+        coding = gene.cds(scan.layout.bases)
         _require("*" not in design.code.translate(coding)[:-1], "a gene that it finds has a stop codon in its frame")
 
 

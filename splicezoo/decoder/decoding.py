@@ -14,7 +14,7 @@ from splicezoo.decoder.lengths import IntronLengths
 from splicezoo.decoder.parameters import Parameters
 from splicezoo.decoder.scores import scores_of
 from splicezoo.decoder.states import EXON_LANES, FAR_LANE, GAP_LANE, NONCODING_INTRON_LANE, STATE_NUMBERS
-from splicezoo.genome.bases import Float64s, Positions
+from splicezoo.genome.bases import Bases, Float64s, Positions
 from splicezoo.genome.candidates import START, STOP
 
 MIN_POSTERIOR = 1e-3
@@ -42,6 +42,10 @@ class Structure(NamedTuple):
     @property
     def introns(self) -> Positions:
         return self.exons.ravel()[1:-1].reshape(-1, 2)
+
+    def cds(self, bases: Bases) -> Bases:
+        """From the first whole codon."""
+        return np.concatenate([bases[start:end] for start, end in self.exons.tolist()])[self.phase :]
 
 
 class Decoding:

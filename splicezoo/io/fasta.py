@@ -130,7 +130,7 @@ def _in_memory(sequences: Mapping[str, str]) -> Iterator[tuple[str, Bases]]:
     for name, value in sequences.items():
         if (letters := as_letters(value)) is None:  # the NaN of an empty cell would otherwise read as three bases
             raise SpliceZooError(f"sequence {name} must be a string of bases, not {type(value).__name__}")
-        yield name, _checked(["".join(letters.split())], True, f"sequence {name}")
+        yield name, _checked([_letters([letters])], True, f"sequence {name}")
 
 
 def _checked(pieces: Iterable[str], keep_case: bool, what: str) -> Bases:

@@ -168,7 +168,7 @@ class _FindGenes:
             *(column.tolist() for column in (*facts, layout.wants(starts, ends), touched, at_edge)),
             strict=True,
         ):
-            cds = np.concatenate([layout.bases[start:end] for start, end in gene.exons.tolist()])[gene.phase :]
+            cds = gene.cds(layout.bases)
             exons = np.sort(layout.to_contigs(gene.exons)[1], axis=1)
             runs_on = edge and not (gene.has_start if layout.minus else gene.has_stop)
             found.append(

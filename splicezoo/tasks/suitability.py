@@ -42,7 +42,7 @@ def certainty_sums(name: str, probabilities: Float64s) -> Counter[str]:
 
 def gene_signals(evidence: Evidence, genes: Sequence[Structure], scores: Float64s) -> Counter[str]:
     sums = certainty_sums("scores", scores)
-    sums.update(bases=len(evidence.bases))
+    sums.update(strand_bases=len(evidence.bases))
     exons = merge(np.concatenate([as_intervals([]), *(gene.exons for gene in genes)]))
     stops = np.flatnonzero(codon_starts(evidence.bases, evidence.code.stops))
     for frame in range(3):
@@ -55,7 +55,7 @@ def gene_signals(evidence: Evidence, genes: Sequence[Structure], scores: Float64
         sums.update(seen_coding=round(coding @ np.diff(starts)), called_coding=sum(gene.size for gene in genes))
     if reassigned := set(STOP_CODONS) - set(evidence.code.stops):
         for gene in genes:
-            cds = np.concatenate([evidence.bases[start:end] for start, end in gene.exons.tolist()])[gene.phase :]
+            cds = gene.cds(evidence.bases)
             sums.update(checked_genes=1, reassigning=int(codon_starts(cds[: len(cds) // 2], reassigned)[::3].any()))
     return sums
 
@@ -64,7 +64,7 @@ def fit_features(sums: Mapping[str, int], card: Card) -> Float64s:
     """The genes' certainty, how much they leave out, whether the model is made for new species, and a wrong code."""
     certainty = np.clip(_certainty(sums, "scores"), 0.01, 0.99)
     coding = sums["called_coding"] / sums["seen_coding"] if sums["seen_coding"] else 1
-    frames = (sums["called_frames"] + 1) / max(sums["long_frames"] - _BACKGROUND_FRAMES * sums["bases"], 1)
+    frames = (sums["called_frames"] + 1) / max(sums["long_frames"] - _BACKGROUND_FRAMES * sums["strand_bases"], 1)
     held = np.log(np.clip([coding / _ENOUGH_CODING, frames / _ENOUGH_FRAMES], 0.01, 1))
     # One species' model is too sure of its genes in another.
     for_new_species = card.training.get("settings", {}).get("disguise", 0) > 0 or "adaptation" in card.training

@@ -9,18 +9,23 @@ from pathlib import Path
 
 from splicezoo.training.source import ancestry
 from splicezoo.zoo.engine import Hardware, start_keras
+from splicezoo.zoo.family import Arrays
 from splicezoo.zoo.model import Model, open_model_file
 from splicezoo.zoo.modelfile import write_model
 from splicezoo.zoo.network import keras_scorer
 from splicezoo.zoo.new_card import new_card
 
 
+def mixed(first: Arrays, second: Arrays, share: float) -> Arrays:
+    """The weights that lie this share of the way from the first to the second."""
+    return [one + share * (other - one) for one, other in zip(first, second, strict=True)]
+
+
 def blend(default: Model, relative: Model, folder: Path, hardware: Hardware) -> Model:
     """It keeps the default's calibration, and its card lists the training data of both."""
     start_keras(hardware)
     network, card, name = default.network(), default.card, f"{default.name}+{relative.name}"
-    pairs = zip(network.get_weights(), relative.network().get_weights(), strict=True)
-    network.set_weights([(one + other) / 2 for one, other in pairs])
+    network.set_weights(mixed(network.get_weights(), relative.network().get_weights(), 0.5))
     data = [one for one in ancestry(relative) if one not in ancestry(default)]
     training = card.training | {"started_from": name, "inherited_data": [*card.training["inherited_data"], *data]}
     card = new_card(keras_scorer(default.design, network), card.motifs, card.calibration, training, {})

@@ -1,6 +1,7 @@
 """Choosing the genetic code and the model to start from, by signals that need no annotation."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from splicezoo.scan.sweep import scanning
 from splicezoo.tasks.genes import gene_features
 from splicezoo.training.adaptation.blend import blend
 from splicezoo.training.adaptation.calls import Calls
-from splicezoo.training.adaptation.sample import Sampler
+from splicezoo.training.adaptation.sample import Sample, Sampler
 from splicezoo.training.source import ancestry, is_among
 from splicezoo.zoo.engine import Hardware
 from splicezoo.zoo.model import Model, load_model
@@ -37,9 +38,13 @@ class Trials:
     """Models call genes on one sample of the genome, each at most once."""
 
     def __init__(self, sampler: Sampler, hardware: Hardware, progress: Progress) -> None:
-        self._genome, self._sample = sampler.genome, sampler.overview()
+        self._sampler, self._genome = sampler, sampler.genome
         self._hardware, self._progress = hardware, progress
         self._done: dict[tuple[str, int], Trial] = {}
+
+    @cached_property
+    def _sample(self) -> Sample:
+        return self._sampler.overview()
 
     def genetic_code(self, model: Model) -> int:
         """The model's own, unless this is a ciliate. Under the standard code, a ciliate seems to have few genes."""

@@ -16,6 +16,7 @@ from splicezoo.progress import SILENT, Progress
 from splicezoo.scan.hinted import trusted_junctions
 from splicezoo.scan.scanner import Scanner
 from splicezoo.scan.sweep import scanning
+from splicezoo.training.adaptation.blend import mixed
 from splicezoo.training.adaptation.calls import Calls
 from splicezoo.training.adaptation.sample import Sample, Sampler
 from splicezoo.training.adaptation.signals import Signals, read_signals
@@ -131,7 +132,7 @@ class Adaptation:
         if not kept:
             return self._adapted(None, 0, reason)
         share = 1.0 if self._sampler.junctions else _KEPT_CHANGE
-        trainer.network.set_weights([old + share * (new - old) for old, new in zip(original, weights, strict=True)])
+        trainer.network.set_weights(mixed(original, weights, share))
         best = Trained(trainer, start.card.motifs, self._calibration(rounds[kept - 1]), rounds[kept - 1].record, {})
         return self._adapted(best, kept, f"trained on its own calls for {kept} rounds")
 
