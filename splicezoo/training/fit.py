@@ -10,7 +10,7 @@ import numpy as np
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
 from splicezoo.training.checkpoint import Checkpoint
-from splicezoo.training.step import Batch, compile_step, runnable
+from splicezoo.training.step import Batch, Learner, compile_steps, runnable
 from splicezoo.zoo.family import Arrays, KerasModel
 from splicezoo.zoo.network import build_network, keras_scorer
 from splicezoo.zoo.scoring import Design, Scorer
@@ -57,10 +57,17 @@ class _Run:
 class Trainer:
     """A compiled network that can be trained afresh many times, since compiling costs more than a small fold."""
 
-    def __init__(self, design: Design, seed: int, network: KerasModel | None = None) -> None:
+    def __init__(
+        self, design: Design, seed: int, network: KerasModel | None = None, learner: Learner | None = None
+    ) -> None:
+        """A `learner` holds the network among other things, and is trained in its place."""
+        from splicezoo.training.losses import losses_of
+
         self.design = design
         self.network = build_network(design, seed) if network is None else network
-        self._step, self._optimizer = compile_step(design, self.network)
+        learner = learner or Learner(self.network, losses_of(design.family))
+        self._learn, self._optimizer = compile_steps(design, learner)
+        self._variables = [*learner.model.variables, *self._optimizer.variables]
         self._optimizer_start = [variable.numpy() for variable in self._optimizer.variables]
         self.scorer = keras_scorer(design, runnable(design, self.network))
 
@@ -73,14 +80,13 @@ class Trainer:
         self._optimizer.set_weights(self._optimizer_start)
 
     def state(self) -> Arrays:
-        return [variable.numpy() for variable in (*self.network.variables, *self._optimizer.variables)]
+        return [variable.numpy() for variable in self._variables]
 
     def restore(self, arrays: Arrays) -> Arrays:
         """Take a `state` from the start of the list, and return the rest."""
-        variables = (*self.network.variables, *self._optimizer.variables)
-        for variable, values in zip(variables, arrays, strict=False):
+        for variable, values in zip(self._variables, arrays, strict=False):
             variable.assign(values)
-        return arrays[len(variables) :]
+        return arrays[len(self._variables) :]
 
     def fit(
         self,
@@ -105,6 +111,16 @@ class Trainer:
             progress.note(f"Resuming after epoch {len(run.history) - 1}")
         else:
             run = _Run(0, steps, _DECAY_SHARE * steps, [self._check(schedule)], 0, {})
+
+        def level(step: int) -> float:
+            return 1 if plain else min(1, (step + 1) / warm_up, (run.end - step) / run.decay)
+
+        def with_rates(batches: Iterator[Batch]) -> Iterator[tuple[Batch, float]]:
+            for batch in batches:
+                yield batch, training.learning_rate * level(run.step)
+                run.step += 1
+                progress.advance()
+
         progress.start("Training", run.end - run.step)
         while run.step < run.end:
             if schedule.structure_epoch and run.end - run.step <= training.structure_epochs * schedule.steps:
@@ -112,18 +128,14 @@ class Trainer:
                 batches, keep_last = schedule.structure_epoch(rng, self.scorer), True
             else:
                 batches = schedule.epoch(rng)
-            for batch in batches:
-                level = 1 if plain else min(1, (run.step + 1) / warm_up, (run.end - run.step) / run.decay)
-                self._step(batch, training.learning_rate * level)
-                run.step += 1
-                progress.advance()
+            self._learn(with_rates(batches))
             epoch = len(run.history)
             run.history.append(self._check(schedule))
             if plain or keep_last or run.history[epoch]["loss"] < run.history[run.best_epoch]["loss"]:
                 run.best_epoch, best_weights = epoch, self.network.get_weights()
             cooled = run.step + _COOLING_EPOCHS * schedule.steps
             if training.patience and epoch - run.best_epoch >= training.patience and cooled < run.end:
-                run.end, run.decay = cooled, (cooled - run.step) / level
+                run.end, run.decay = cooled, (cooled - run.step) / level(run.step - 1)
             if checkpoint:
                 run.random = dict(rng.bit_generator.state)
                 checkpoint.save(vars(run), self.state() + best_weights)

@@ -1,12 +1,12 @@
-"""One step of gradient descent. `start_keras` comes first."""
+"""Steps of gradient descent. `start_keras` comes first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from splicezoo.zoo.family import Arrays, KerasModel, Training
-from splicezoo.zoo.network import unwrapped
+from splicezoo.zoo.network import unwrapped, values_of
 from splicezoo.zoo.scoring import Design
 
 
@@ -15,39 +15,86 @@ class Batch(NamedTuple):
     targets: Arrays
 
 
-def compile_step(design: Design, network: KerasModel) -> tuple[Callable[[Batch, float], None], Any]:
-    """A function that learns from a batch at a given rate, and the optimiser that holds its state."""
+type Learn = Callable[[Iterable[tuple[Batch, float]]], None]
+"""Takes a step on each batch, at the learning rate beside it."""
+
+
+class Learner(NamedTuple):
+    """A model that holds a network's weights, with a loss for each of its outputs."""
+
+    model: KerasModel
+    losses: list[Any]
+
+
+def compile_steps(design: Design, learner: Learner) -> tuple[Learn, Any]:
+    """A function that trains the learner, and the optimiser that holds its state."""
     import keras
 
-    from splicezoo.training.losses import losses_of
-
-    model, optimizer = runnable(design, network), _optimizer(design.family.training)
-    model.compile(optimizer, unwrapped(losses_of(design.family)), jit_compile=model.jit_compile)
+    model, optimizer = runnable(design, learner.model), _optimizer(design.family.training)
     optimizer.build(model.trainable_variables)
-
-    def step(train: Callable[[Any, Any], object], inputs: Any, targets: Any, rate: Any) -> None:
-        optimizer.learning_rate = rate
-        train(unwrapped(inputs), unwrapped(targets))
-
+    # Keras's `train_on_batch` would wrap each step in Python that takes longer than a small network's whole step.
     if keras.backend.backend() == "jax":
-        return lambda batch, rate: step(model.train_on_batch, *batch, rate), optimizer
+        return _jax_steps(learner, optimizer), optimizer
+    model.compile(optimizer, unwrapped(learner.losses), jit_compile=model.jit_compile)
+    return _tensorflow_steps(model, bool(design.dense)), optimizer
+
+
+def _tensorflow_steps(model: KerasModel, sizes_vary: bool) -> Learn:
     import tensorflow as tf
 
-    # `train_on_batch` would wrap this in Python that takes longer than a small network's whole step.
-    graph = tf.function(
-        lambda *arguments: step(lambda *data: model.train_step(data), *arguments),
-        jit_compile=model.jit_compile,
-        reduce_retracing=True,
-    )
+    def step(inputs: Any, targets: Any, rate: Any) -> None:
+        model.optimizer.learning_rate = rate
+        model.train_step((unwrapped(inputs), unwrapped(targets)))
 
-    def run(batch: Batch, rate: float) -> None:
-        if design.dense and not graph.experimental_get_tracing_count():
-            # Each head's number of candidates varies. Left to find that out, TensorFlow traces again for each head.
-            shapes = [[tf.TensorSpec((None, *array.shape[1:]), array.dtype) for array in arrays] for arrays in batch]
-            graph.get_concrete_function(*shapes, tf.TensorSpec((), np.float32))
-        graph(*batch, np.array(rate, np.float32))
+    graph = tf.function(step, jit_compile=model.jit_compile, reduce_retracing=True)
 
-    return run, optimizer
+    def learn(batches: Iterable[tuple[Batch, float]]) -> None:
+        for batch, rate in batches:
+            if sizes_vary and not graph.experimental_get_tracing_count():
+                # Left to find out that a head's number of candidates varies, TensorFlow traces again for each head.
+                shapes = [[tf.TensorSpec((None, *array.shape[1:]), array.dtype) for array in some] for some in batch]
+                graph.get_concrete_function(*shapes, tf.TensorSpec((), np.float32))
+            graph(*batch, np.array(rate, np.float32))
+
+    return learn
+
+
+def _jax_steps(learner: Learner, optimizer: Any) -> Learn:
+    import jax
+
+    from splicezoo.training.losses import summed_loss
+
+    model = learner.model
+    groups = model.trainable_variables, model.non_trainable_variables, optimizer.variables
+
+    def loss(weights: Arrays, others: Arrays, batch: Batch) -> tuple[Any, Arrays]:
+        inputs = unwrapped(batch.inputs)
+        outputs, others, penalties = model.stateless_call(weights, others, inputs, training=True, return_losses=True)
+        return summed_loss(learner.losses, batch.targets, jax.tree.leaves(outputs)) + sum(penalties), others
+
+    @jax.jit
+    def step(weights: Arrays, others: Arrays, moments: Arrays, batch: Batch, rate: Any) -> list[Arrays]:
+        moments = [rate if v is optimizer.learning_rate else old for v, old in zip(groups[2], moments, strict=True)]
+        # This is precise enough for gradients, though not for scores.
+        with jax.default_matmul_precision("tensorfloat32"):
+            gradients, others = jax.grad(loss, has_aux=True)(weights, others, batch)
+            weights, moments = optimizer.stateless_apply(moments, gradients, weights)
+        return [weights, others, moments]
+
+    def learn(batches: Iterable[tuple[Batch, float]]) -> None:
+        state = list(map(values_of, groups))
+        for batch, rate in batches:
+            state = step(*state, batch, np.float32(rate))
+            _assign(groups[0], state[0])  # the next batch may depend on the network's scores
+        for variables, values in zip(groups, state, strict=True):
+            _assign(variables, values)
+
+    return learn
+
+
+def _assign(variables: list[Any], values: Arrays) -> None:
+    for variable, value in zip(variables, values, strict=True):
+        variable.assign(value)
 
 
 def runnable(design: Design, network: KerasModel) -> KerasModel:

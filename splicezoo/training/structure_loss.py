@@ -62,7 +62,7 @@ def _gradients(dense: Dense, examples: Sequence[Example], outputs: Arrays, calib
     for kind, logits in zip(dense.kinds, outputs, strict=False):
         (rows, offsets), truth = candidates_of(examples, kind)
         counted, positions = truth[:, 1] > 0, layout.starts[rows] + offsets
-        candidates[kind] = Candidates(positions[counted], logits[counted, 0])
+        candidates[kind] = Candidates(positions[counted], logits[np.flatnonzero(counted), 0])
         is_true[kind, positions[truth[:, 0] > 0]] = True
     scores = np.concatenate(track_scores(outputs[-1], layout.starts, dense)).astype(np.int16)
     tracks = Tracks((layout.starts[:, None] + np.arange(0, length, step)).ravel().astype(np.int32), scores)

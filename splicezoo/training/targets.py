@@ -14,12 +14,14 @@ from splicezoo.zoo.scoring import exon_bases
 _HEAD_WEIGHTS = {DONOR: 1.2, ACCEPTOR: 0.7, START: 0.2, STOP: 0.3}
 """A head's loss is a mean over its candidates, so those with few get less weight: each candidate counts about alike."""
 _ROUND = 256
+_BASES_PER_CANDIDATE = {DONOR: 9, ACCEPTOR: 13, START: 48, STOP: 15}
+"""Few batches have candidates more often than this."""
 
 
 def site_targets(
     dense: Dense, shape: tuple[int, int], junctions: Mapping[int, Junctions], truth: Mapping[int, Floats]
 ) -> Arrays:
-    """`truth` has for each junction whether it is a site, and whether it counts at all."""
+    """`truth` has for each junction whether it is a site, and how much it counts."""
     if not dense.per_base:
         return [truth[kind] * np.array([1, _HEAD_WEIGHTS[kind]], np.float32) for kind in dense.kinds]
     allowed = np.ones((*shape, 1 + len(dense.kinds)), np.float32)
@@ -42,3 +44,14 @@ def candidates_of(examples: Sequence[Example], kind: int) -> tuple[Junctions, Fl
     table = np.concatenate(found, axis=1)
     table = np.pad(table, ((0, 0), (0, _ROUND - table.shape[1] % _ROUND)))
     return Junctions(*table[:2]), table[2:].T.astype(np.float32)
+
+
+def fill_heads(junctions: dict[int, Junctions], truth: dict[int, Floats], bases: int) -> None:
+    """Add candidates that do not count, so that nearly all batches of this many bases have the same shapes."""
+    sizes = {kind: bases // _BASES_PER_CANDIDATE[kind] + 1 for kind in truth}
+    factor = max(-(-len(truth[kind]) // size) for kind, size in sizes.items())
+    for kind, size in sizes.items():
+        missing = factor * size - len(truth[kind])
+        junctions[kind] = Junctions(*np.pad(junctions[kind], ((0, 0), (0, missing))))
+        weight = factor * size / len(truth[kind])  # a head's loss is a mean
+        truth[kind] = np.pad(truth[kind] * np.array([1, weight], np.float32), ((0, missing), (0, 0)))

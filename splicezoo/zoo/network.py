@@ -1,7 +1,9 @@
 """Building and calling a design's Keras network. Call `start_keras` first."""
 
 import random
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,15 +43,29 @@ def network_outline(design: Design) -> KerasModel | None:
 
 
 def keras_scorer(design: Design, network: KerasModel) -> Scorer:
-    if gpu := keras_has_gpu():
-        # XLA would compile each shape for seconds, and rule out cuDNN's recurrent kernels. JAX cannot do without.
-        network.jit_compile = backend_name() == "JAX"
+    on_jax, gpu = backend_name() == "JAX", keras_has_gpu()
+    if gpu and not on_jax:
+        network.jit_compile = False  # XLA would compile each shape for seconds, and rule out cuDNN's recurrent kernels
+    predict = _jax_predictor(network) if on_jax else network.predict_on_batch
 
     def run(inputs: Arrays) -> Arrays:
-        outputs = network.predict_on_batch(unwrapped(inputs))
-        return list(outputs) if isinstance(outputs, list | tuple) else [outputs]
+        outputs = predict(unwrapped(inputs))
+        return list(map(np.asarray, outputs if isinstance(outputs, list | tuple) else [outputs]))
 
-    return Scorer(design, run, few_shapes=gpu)
+    return Scorer(design, run, few_shapes=gpu or on_jax)
+
+
+def _jax_predictor(network: KerasModel) -> Callable[[Any], Any]:
+    """Keras's own hands the weights' memory over to each call, so no other thread could use them meanwhile."""
+    import jax
+
+    call = jax.jit(partial(network.stateless_call, training=False))
+    groups = network.trainable_variables, network.non_trainable_variables
+    return lambda inputs: call(*map(values_of, groups), inputs)[0]
+
+
+def values_of(variables: list[Any]) -> Arrays:
+    return [variable.value for variable in variables]
 
 
 def unwrapped(arrays: Arrays) -> Any:
