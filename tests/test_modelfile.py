@@ -63,6 +63,15 @@ def test_bundled_models_are_small_and_their_litert_form_equals_keras(keras, lett
     assert np.corrcoef(outputs(scorer, letters), expected)[0, 1] > 0.998
 
 
+def test_the_human_model_and_its_network_for_variants_are_small_together_and_need_no_keras(splicezoo):
+    human = load_model("human")
+    second = load_model(human.variant_network)
+    assert human.path.stat().st_size + second.path.stat().st_size <= 3_000_000
+    assert (BUNDLED / second.lite_name()).exists() and second.runtime(CPU).description.startswith("LiteRT")
+    assert "second network" in splicezoo("info", "human").stdout
+    assert "second network" not in splicezoo("info", human.path).stdout
+
+
 @pytest.mark.parametrize("name", bundled_models())
 def test_bundled_models_kept_out_the_test_regions_and_the_example(shared, name):
     for data in ancestry(load_model(name)):

@@ -1,5 +1,6 @@
 import gzip
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +8,17 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logit
 
 import splicezoo as api
 from splicezoo.datasets import example
 from splicezoo.genome.bases import decode, encode, reverse_complement
+from splicezoo.genome.candidates import CLASS_NAMES
 from splicezoo.genome.changes import normalised
 from splicezoo.io.fasta import open_genome
+from splicezoo.zoo.engine import Hardware
 
+FORMAT_1 = Path(__file__).parent / "format-1"
 HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
 SCORES = ["DS_AG", "DS_AL", "DS_DG", "DS_DL"]
 
@@ -309,7 +314,7 @@ def test_a_broken_donor_has_a_consequence_and_the_probability_of_predict(effects
             "retained_intron": max(following[0] - end, start - following[1]),
             "shifted_donor": step * row.DP_SITE + 1,
         }[row.CONSEQUENCE] == row.BASES
-        assert row.EXON == 2 and ("frameshift" if row.BASES % 3 else "in_frame") == row.FRAME
+        assert row.EXON == 2 and row.FRAME in (["frameshift"] if row.BASES % 3 else ["in_frame", "stop_gained"])
     assert effects(changes)["CONSEQUENCE"].isna().all()
 
 
@@ -404,9 +409,7 @@ def test_explain_takes_the_position_that_variants_gives(genome, sites):
     assert len(before_c)
 
 
-@pytest.mark.parametrize(
-    ("name", "slack"), [("general", 0.02), ("fly", 0.02), (Path(__file__).parent / "format-1" / "scanner.h5", 0.06)]
-)
+@pytest.mark.parametrize(("name", "slack"), [("general", 0.02), ("fly", 0.02), (FORMAT_1 / "scanner.h5", 0.06)])
 def test_a_stop_codon_or_a_frameshift_is_no_splice_effect(effects, genome, genes, name, slack):
     """Each codon becomes a stop, loses a base, or becomes the tyrosine that differs from that stop in one base."""
     changes, strands = {"TAA": [], "TAC": [], "T": []}, []
@@ -423,6 +426,43 @@ def test_a_stop_codon_or_a_frameshift_is_no_splice_effect(effects, genome, genes
         own = table[table["STRAND"] == np.array(strands)[table["ID"].astype(int)]]
         passed[codon] = (own[SCORES].max(axis=1) > 0.2).mean()
     assert len(strands) > 100 and max(passed["TAA"], passed["T"]) <= 2 * passed["TAC"] + slack
+
+
+@pytest.mark.parametrize("strand", "+-")
+@pytest.mark.parametrize(("codon", "frame"), [("TAA", "stop_gained"), ("TAC", "in_frame"), ("ATAACC", "in_frame")])
+def test_a_retained_intron_in_frame_is_searched_for_a_stop(effects, write, strand, codon, frame):
+    """The first exon has a stop of its own, as a selenoprotein's does. The variant also adds a codon."""
+    exon, intron = "ATGTGA" + "GCA" * 30, "GTCCCC" + codon + "CTT" * 20 + "CAG"
+    letters = "C" * 300 + exon + intron + "GCA" * 30 + "TAA" + "C" * 300
+    ends, at, alt = [300, 300 + len(exon), 300 + len(exon + intron), len(letters) - 300], 300 + len(exon), "CCCCC"
+    if strand == "-":
+        letters, ends, alt = (
+            decode(reverse_complement(encode(letters))),
+            [len(letters) - end for end in ends[::-1]],
+            "GGGGG",
+        )
+        at = len(letters) - at - 2
+    gff = "".join(f"a\tx\tCDS\t{ends[n] + 1}\t{ends[n + 1]}\t.\t{strand}\t0\tParent=t\n" for n in (0, 2))
+    [row] = effects([(at, 2, alt)], {"a": letters}, annotation=write("a.gff3", gff)).itertuples()
+    assert ("retained_intron", len(intron) + 3, frame) == (row.CONSEQUENCE, row.BASES, row.FRAME)
+
+
+def test_a_second_network_gives_half_of_the_log_odds_on_both_alleles(genome, sites):
+    """With one second network in the place of another, the log odds move by half of what those two differ by."""
+    seconds = [api.load_model(path) for path in (api.load_model("human").variant_network, FORMAT_1 / "cnn.h5")]
+    for site in sites.query("probability > 0.95").groupby(["strand", "kind"]).head(1).itertuples():
+        name, found, own = f"a:{site.offset}:{site.strand}:{site.kind}", [], []
+        for second in seconds:
+            model = replace(api.load_model(), variant_network=second.path)
+            table = api.explain(genome, name, model, flank=9)
+            window = encode(genome["a"][site.offset - 200 : site.offset + 200])
+            windows = np.tile(window if site.strand == "+" else reverse_complement(window), (2, 1))
+            windows[1, 191] = encode(table["alt"][0])[0]
+            classes = second.runtime(Hardware(1)).scorer.score_windows(windows).astype(float)
+            odds = logit(classes[:, CLASS_NAMES.index(site.kind)] / classes.sum(axis=1))
+            own.append(second.card.calibration.odds[site.kind].log_odds(odds))
+            found.append(logit([table.attrs["probability"], table["probability"][0]]))
+        assert np.subtract(*found) == pytest.approx(np.subtract(*own) / 2, abs=0.01)
 
 
 def test_known_human_variants(shared, write):

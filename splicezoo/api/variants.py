@@ -174,4 +174,4 @@ def site_probabilities(
     genome: Genome, model: Model, hardware: Hardware, progress: Progress
 ) -> Iterator[SiteProbabilities]:
     with scanning(model.runtime(hardware, progress=progress).scorer, model, hardware.threads) as scanner:
-        yield SiteProbabilities(genome, model, scanner, model.runtime(hardware, precise=True, progress=progress).scorer)
+        yield SiteProbabilities(genome, model, scanner, lambda own: own.runtime(hardware, True, progress).scorer)

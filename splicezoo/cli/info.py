@@ -36,6 +36,8 @@ def command(model: str, as_json: bool) -> None:
         "epochs": f"{card.training['epochs']}, keeping epoch {card.training['best_epoch']}",
         "saved with": ", ".join(f"{package} {version}" for package, version in card.versions.items()),
     }
+    if opened.variant_network:
+        facts["variants"] = f"scored together with a second network, {opened.variant_network}"
     if card.terms:
         facts["terms"] = card.terms
     if adaptation := card.training.get("adaptation"):

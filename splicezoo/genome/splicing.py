@@ -8,7 +8,7 @@ from splicezoo.genome.transcripts import Span, Transcript
 Event: TypeAlias = Literal[
     "no_change", "exon_skipping", "shifted_donor", "shifted_acceptor", "pseudo_exon", "retained_intron"
 ]
-Frame: TypeAlias = Literal["in_frame", "frameshift", "start_lost", "stop_lost", "noncoding"]
+Frame: TypeAlias = Literal["in_frame", "frameshift", "stop_gained", "start_lost", "stop_lost", "noncoding"]
 
 
 def exon_base(kind: int, minus: bool, offset: int) -> int:
@@ -51,3 +51,5 @@ class Consequence(NamedTuple):
     """The site that comes into use, or else the one that is lost."""
     exons: tuple[Span, ...] = ()
     """Those of the new transcript, on the reference."""
+    coding: tuple[Span, ...] = ()
+    """Their parts between the start and the stop codon, in the changed sequence."""

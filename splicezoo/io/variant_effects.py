@@ -47,6 +47,7 @@ _EVENTS = {
 _FRAMES = {
     "in_frame": "in frame",
     "frameshift": "with a frameshift",
+    "stop_gained": "in frame, but with a new stop codon",
     "start_lost": "with the start codon",
     "stop_lost": "with the stop codon",
     "noncoding": "outside any coding sequence",

@@ -28,6 +28,8 @@ class Model:
     path: Path
     card: Card = field(repr=False)
     design: Design = field(repr=False)
+    variant_network: Path | None = None
+    """The file of a second network for variants, which only a model that is opened by name can have."""
     _runtimes: dict[tuple[str, bool], Runtime] = field(default_factory=dict, repr=False, compare=False)
 
     def with_genetic_code(self, number: int | None) -> "Model":
@@ -70,10 +72,9 @@ def load_model(model: "Model | PathLike" = DEFAULT_MODEL) -> Model:
         return model
     named = discover().models
     if isinstance(model, str) and model in named:
-        offer = named[model]
-        return replace(
-            open_model_file(model_file(offer) if isinstance(offer, OutsideModel) else offer.path), name=model
-        )
+        if isinstance(offer := named[model], OutsideModel):
+            return replace(open_model_file(model_file(offer)), name=model)
+        return replace(open_model_file(offer.path), name=model, variant_network=offer.variant_network)
     if not Path(model).exists():
         raise SpliceZooError(f"{model}: no such model file or name{did_you_mean(str(model), named)}")
     return open_model_file(model)

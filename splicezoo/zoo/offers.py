@@ -31,6 +31,8 @@ class PretrainedModel:
 
     name: str
     path: Path
+    variant_network: Path | None = None
+    """Another model file. Variants are then scored by the mean of both networks' log odds."""
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class Registry:
 @cache
 def discover() -> Registry:
     """Load every plugin. One that fails is recorded by name, and the others go on."""
-    registry = Registry(models={name: PretrainedModel(name, path) for name, path in bundled_models().items()})
+    registry = Registry(models={**bundled_models()})
     found = [(point.dist.name if point.dist else "", point) for point in entry_points(group=hooks.PROJECT)]
     # Ours go first, so that installing a package cannot change what a bundled model's family means.
     for package, point in sorted(found, key=lambda pair: (pair[0] != hooks.PROJECT, pair[0], pair[1].name)):

@@ -23,6 +23,7 @@ from splicezoo.tasks.variants.consequences import consequence_of
 from splicezoo.tasks.variants.effects import Effect, bases_near, effect_of, query_for
 from splicezoo.tasks.variants.haplotypes import Query
 from splicezoo.tasks.variants.limits import MAX_DISTANCE, MIN_EFFECT, REACH
+from splicezoo.tasks.variants.new_stops import with_new_stop
 from splicezoo.tasks.variants.pairing import paired_sites
 from splicezoo.tasks.variants.probabilities import SiteProbabilities
 
@@ -116,6 +117,7 @@ class Annotator:
             answer = _overlaid(query, wider[query], inner, answers[inner])
             sites, change = self._changed_sites(query, answer, locus), query.change
             consequence = consequence_of(change, _isoforms(locus, change), sites, self._near(change))
+            consequence = with_new_stop(consequence, change, self._genome, self._sites.code)
             outcomes[number] = outcomes[number]._replace(consequence=consequence)
         return outcomes
 

@@ -142,7 +142,7 @@ class _View:
     def _named(self, event: Event, index: int, site: ChangedSite, exons: list[_Exon]) -> Consequence:
         ordered = [exon[:: self._step] for exon in exons[:: self._step]]
         old, new = spliced_exons(self._transcript), [(left.place, right.place) for left, right in ordered]
-        bases = sum(end - start for start, end in new) - sum(end - start for start, end in old)
+        bases = _size(new) - _size(old)
         return Consequence(
             event,
             self._transcript,
@@ -151,6 +151,7 @@ class _View:
             _frame(self._transcript, self._change, old, new, bases),
             site,
             tuple((left.offset, right.offset) for left, right in ordered),
+            tuple(_coding_parts(self._transcript, self._change, new)),
         )
 
 
@@ -166,15 +167,24 @@ def _frame(transcript: Transcript, change: Change, old: list[Span], new: list[Sp
     start_codon, stop_codon = (start, end - 1) if transcript.strand == "+" else (end - 1, start)
 
     def is_kept(base: int) -> bool:
-        return _overlap(new, change.place(base), change.place(base + 1)) > 0
+        return _size(_within(new, change.place(base), change.place(base + 1))) > 0
 
     if not is_kept(start_codon):
         return "start_lost"
     if not is_kept(stop_codon):
         return "stop_lost"
-    coding = _overlap(new, change.place(start), change.place(end)) - _overlap(old, start, end)
+    coding = _size(_coding_parts(transcript, change, new)) - _size(_within(old, start, end))
     return "frameshift" if coding % 3 else "noncoding" if bases and not coding else "in_frame"
 
 
-def _overlap(spans: list[Span], start: int, end: int) -> int:
-    return sum(max(min(last, end) - max(first, start), 0) for first, last in spans)
+def _coding_parts(transcript: Transcript, change: Change, new: list[Span]) -> list[Span]:
+    cds = transcript.cds
+    return _within(new, change.place(cds[0][0]), change.place(cds[-1][1])) if cds else []
+
+
+def _within(spans: list[Span], start: int, end: int) -> list[Span]:
+    return [(max(first, start), min(last, end)) for first, last in spans if first < end and last > start]
+
+
+def _size(spans: list[Span]) -> int:
+    return sum(end - start for start, end in spans)

@@ -6,11 +6,14 @@ changed sequence is scored twice, lined up with the reference on the left and on
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from splicezoo.genome.bases import Bases, Float64s, N, reverse_complement
+from splicezoo.genome.bases import Bases, Flags, Float64s, N, reverse_complement
 from splicezoo.genome.candidates import ACCEPTOR, CLASS_NAMES, DONOR, MOTIF_LEAD, motif_starts
 from splicezoo.genome.changes import Change
 from splicezoo.genome.genome import Genome
@@ -36,25 +39,46 @@ class Query(NamedTuple):
     """The junctions to score, both included, as offsets of the reference."""
 
 
+@dataclass(frozen=True)
+class Network:
+    """A model's network, ready to score changed sequences."""
+
+    scanner: Scanner
+    calibration: Calibration
+
+    @property
+    def reads_frames(self) -> bool:
+        design = self.scanner.scorer.design
+        return design.family.translates and not design.frames_hidden
+
+
+class _Row(NamedTuple):
+    query: Query
+    start: int
+    only: Flags | None
+
+
 def log_odds_around(
-    genome: Genome, queries: Sequence[Query], scanner: Scanner, calibration: Calibration, phases: int = 1
+    genome: Genome,
+    queries: Sequence[Query],
+    network: Network,
+    shifts: Sequence[int] = (0,),
+    only: Sequence[Flags] | None = None,
 ) -> list[Float64s]:
     """For each, an array by sequence, kind and junction, with `NO_SITE` where there is no motif.
 
     The sequences are the reference and the changed one, which for an indel comes lined up on the left and the right.
-    The log odds are a mean over `phases` of the grid.
+    The log odds are a mean over these `shifts` of the grid. `only` marks the junctions to score, in the same shape.
     """
-    design = scanner.scorer.design
+    design = network.scanner.scorer.design
     geometry, dense = design.geometry, design.dense is not None
-    reads_frames = design.family.translates and not design.frames_hidden
     flank = min(geometry.context, _MAX_FLANK) if geometry.grid > 1 else geometry.context
-    by_shape = defaultdict(list)
-    for number, (_, _, first, last) in enumerate(queries):
-        width = geometry.round_up(last - first + 2 * flank + 6 + geometry.grid * (phases > 1))
-        for phase in range(phases):
-            # The grid counts from the change, so that its effect does not depend on where the contig starts.
-            start = first - flank - 3 - phase * (geometry.grid // phases + 1) % geometry.grid
-            by_shape[width].append((number, start, 1 / phases))
+    by_shape: dict[int, list[tuple[int, _Row]]] = defaultdict(list)
+    for number, query in enumerate(queries):
+        width = geometry.round_up(query.last - query.first + 2 * flank + 6 + max(shifts))
+        # The grid counts from the change, so that its effect does not depend on where the contig starts.
+        start, wanted = query.first - flank - 3, only[number] if only else None
+        by_shape[width] += [(number, _Row(query, start - shift, wanted)) for shift in shifts]
     calls = [
         (width, rows[at : at + size])
         for width, rows in by_shape.items()
@@ -64,16 +88,14 @@ def log_odds_around(
     answers = [np.zeros((3 if q.change.growth else 2, 2, q.last - q.first + 1)) for q in queries]
     # The genome is read here, as its file serves one thread.
     laid_out = [
-        [_sequences(genome, queries[n].change, start, width, reads_frames) for n, start, _ in rows]
+        [_sequences(genome, row.query.change, row.start, width, network.reads_frames) for _, row in rows]
         for width, rows in calls
     ]
-
-    def score(call: tuple[int, list[tuple[int, int, float]]], sequences: list[list[Bases]]) -> list[Float64s]:
-        return _score([(queries[number], start) for number, start, _ in call[1]], sequences, scanner, calibration)
-
-    for (_, rows), scored in zip(calls, scanner.executor.map(score, calls, laid_out), strict=True):
-        for (number, _, weight), values in zip(rows, scored, strict=True):
-            answers[number] += weight * values
+    asked = ([row for _, row in rows] for _, rows in calls)
+    scored = network.scanner.executor.map(partial(_score, network), asked, laid_out)
+    for (_, rows), some in zip(calls, scored, strict=True):
+        for (number, _), values in zip(rows, some, strict=True):
+            answers[number] += values / len(shifts)
     return answers
 
 
@@ -100,39 +122,48 @@ def _sequences(genome: Genome, change: Change, start: int, width: int, keep_fram
     return rows if change.growth else rows[:2]
 
 
-def _score(
-    asked: list[tuple[Query, int]], sequences: list[list[Bases]], scanner: Scanner, calibration: Calibration
-) -> list[Float64s]:
+def _score(network: Network, asked: list[_Row], sequences: list[list[Bases]]) -> list[Float64s]:
+    scanner, calibration = network.scanner, network.calibration
     width, counts = len(sequences[0][0]), list(map(len, sequences))
     rows = np.stack(
         [
-            reverse_complement(row) if q.minus else row
-            for (q, _), some in zip(asked, sequences, strict=True)
+            reverse_complement(row) if one.query.minus else row
+            for one, some in zip(asked, sequences, strict=True)
             for row in some
         ]
     )
-    spans = [(width + at - q.last, width + at - q.first) if q.minus else (q.first - at, q.last - at) for q, at in asked]
+    spans = [
+        (width + at - q.last, width + at - q.first) if q.minus else (q.first - at, q.last - at) for q, at, _ in asked
+    ]
     firsts, lasts = np.repeat(spans, counts, axis=0).T
-    low, high, junctions = firsts.min() - 2, lasts.max() + 2, {}
+    shape = len(rows), 2, (lasts - firsts).max() + 1
+    table, wanted = np.full(shape, NO_SITE), np.zeros(shape, np.bool_)
+    for one, part in zip(asked, _by_query(wanted, asked, counts), strict=True):
+        part[...] = True if one.only is None else one.only
     # Outside weights that classify every base were trained on all of them, and their authors report any.
     anywhere = calibration.is_raw and scanner.scorer.design.geometry.per_base
+    low, high, junctions = firsts.min() - 2, lasts.max() + 2, {}
     for kind in (DONOR, ACCEPTOR):
-        row, column = np.nonzero(motif_starts(rows[:, low:high], kind, scanner.motifs) | anywhere)
-        offsets = column + low + MOTIF_LEAD[kind]
-        wanted = (firsts[row] <= offsets) & (offsets <= lasts[row])
-        junctions[kind] = Junctions(row[wanted], offsets[wanted])
-    references = rows[np.repeat(np.cumsum(counts) - counts, counts)]
+        row, column = np.nonzero(wanted[:, kind - DONOR])
+        offsets = firsts[row] + column
+        has_motif = motif_starts(rows[:, low:high], kind, scanner.motifs)[row, offsets - MOTIF_LEAD[kind] - low]
+        junctions[kind] = Junctions(row[has_motif | anywhere], offsets[has_motif | anywhere])
+    references = rows[np.repeat(np.cumsum(counts) - counts, counts)] if network.reads_frames else None
     # Changes at one place share their reference.
-    keys = [row.tobytes() + reference.tobytes() for row, reference in zip(rows, references, strict=True)]
+    keys = [row.tobytes() for row in (rows if references is None else np.hstack([rows, references]))]
     same = {key: number for number, key in enumerate(keys)}
     distinct, places = np.unique([same[key] for key in keys], return_inverse=True)
     shared = {kind: Junctions(places[row], offsets) for kind, (row, offsets) in junctions.items()}
-    logits = scanner.scorer.score_stretches(rows[distinct], shared, references[distinct]).logits
-    table = np.full((len(rows), 2, (lasts - firsts).max() + 1), NO_SITE)
+    frames_from = None if references is None else references[distinct]
+    logits = scanner.scorer.score_stretches(rows[distinct], shared, frames_from).logits
     for kind, (row, offsets) in junctions.items():
         table[row, kind - DONOR, offsets - firsts[row]] = calibration.odds[CLASS_NAMES[kind]].log_odds(logits[kind])
-    parts = np.split(table, np.cumsum(counts)[:-1])
+    return _by_query(table, asked, counts)
+
+
+def _by_query(table: NDArray[Any], asked: list[_Row], counts: list[int]) -> list[NDArray[Any]]:
+    """Views of each query's rows of the table, with its junctions in the genome's order."""
     return [
         part[..., : q.last - q.first + 1][..., :: -1 if q.minus else 1]
-        for (q, _), part in zip(asked, parts, strict=True)
+        for (q, _, _), part in zip(asked, np.split(table, np.cumsum(counts)[:-1]), strict=True)
     ]

@@ -1,11 +1,14 @@
-"""The probabilities of the sites around changes. On the reference they are those of `predict`.
+"""The probabilities of the sites around changes.
 
-Decoding a changed sequence would blame a frameshift on splicing. So only the reference is decoded, and a change
-moves a site's log odds by as much as it moves the network's own. For the same reason a network is shown the
-reference's reading frames with either sequence, or none if it has learned to do without.
+Decoding a changed sequence would blame a frameshift on splicing. So only the reference is decoded, as by `predict`,
+and a change moves a site's log odds by as much as it moves the network's own. For the same reason a network is shown
+the reference's reading frames with either sequence, or none if it has learned to do without.
+
+A model with a second network for variants gives the mean of the two networks' log odds instead. The decoder is sure
+of a weak site that its gene needs, and so hides how little it takes to lose that site.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,25 +17,33 @@ from splicezoo.genome.bases import Float64s, Floats
 from splicezoo.genome.candidates import DONOR
 from splicezoo.genome.genome import Genome
 from splicezoo.scan.scanner import Scanner
-from splicezoo.tasks.variants.haplotypes import NO_SITE, Query, log_odds_around, minor_signals
+from splicezoo.tasks.variants.haplotypes import NO_SITE, Network, Query, log_odds_around, minor_signals
 from splicezoo.tasks.variants.reference import PAGE, Page, ReferenceSites
 from splicezoo.zoo.calibration import sigmoid
-from splicezoo.zoo.model import Model
+from splicezoo.zoo.model import Model, open_model_file
 from splicezoo.zoo.scoring import Scorer
 
 _NEGLIGIBLE = -10.0
 """Where no site reaches these log odds, with the change or without it, every score rounds to zero without a scan."""
 _PLAUSIBLE, _PHASES = -5.0, 5
 """Where a site reaches these log odds, the noise of the grid matters, so it is averaged over that many phases."""
+_SECOND_SHARES = (-9.0, -6.0), (0.0, 0.5)
+"""The second network's share of the mean rises with the first's log odds, so that it need not score hopeless sites."""
 
 
 class SiteProbabilities:
-    def __init__(self, genome: Genome, model: Model, scanner: Scanner, precise: Scorer) -> None:
-        """`scanner` rates the reference, and `precise` tells what a change does."""
-        self._genome, self._calibration = genome, model.card.calibration
-        self._scanner = replace(scanner, scorer=precise.with_design(frames_hidden=model.card.frameless > 0))
-        self._reference = ReferenceSites(genome, model, scanner)
-        self.is_raw = self._calibration.is_raw
+    def __init__(self, genome: Genome, model: Model, scanner: Scanner, precise: Callable[[Model], Scorer]) -> None:
+        """`scanner` rates the reference, and the `precise` scorer of a model tells what a change does."""
+
+        def network(own: Model) -> Network:
+            scorer = precise(own).with_design(frames_hidden=own.card.frameless > 0)
+            return Network(replace(scanner, scorer=scorer), own.card.calibration)
+
+        self._genome, self._reference = genome, ReferenceSites(genome, model, scanner)
+        self._network = network(model)
+        self._second = network(open_model_file(model.variant_network)) if model.variant_network else None
+        self.code = model.design.code
+        self.is_raw = model.card.calibration.is_raw
         """Whether the network's probabilities are given as they are."""
 
     def around(self, queries: Sequence[Query], weak_sites: bool = False) -> list[Float64s]:
@@ -47,22 +58,38 @@ class SiteProbabilities:
         self._reference.load(page for pages in needs for page in pages)
         for query, answer, pages in zip(queries, answers, needs, strict=True):
             for page in pages:
-                first = query.first - page.number * PAGE
-                for kind, (offsets, probabilities) in enumerate(self._reference[page]):
-                    near = slice(*np.searchsorted(offsets, [first, first + answer.shape[2]]))
-                    columns = offsets[near] - np.int64(first)
-                    for column in columns[np.isclose(answer[0, kind, columns], NO_SITE)].tolist():
-                        answer[:, kind, column] = minor_signals(self._genome, query, DONOR + kind, query.first + column)
-                    answer[:, kind, columns] = _anchored(answer[:, kind, columns], probabilities[near])
+                self._anchor(query, answer, page)
         return [sigmoid(answer) for answer in answers]
 
+    def _anchor(self, query: Query, answer: Float64s, page: Page) -> None:
+        """Give the reference's sites their probabilities. With a second network, only AT-AC sites need that."""
+        first = query.first - page.number * PAGE
+        for kind, (offsets, probabilities) in enumerate(self._reference[page]):
+            near = slice(*np.searchsorted(offsets, [first, first + answer.shape[2]]))
+            columns = offsets[near] - np.int64(first)
+            is_minor = np.isclose(answer[0, kind, columns], NO_SITE)
+            for column in columns[is_minor].tolist():
+                answer[:, kind, column] = minor_signals(self._genome, query, DONOR + kind, query.first + column)
+            tied = is_minor if self._second else slice(None)
+            answer[:, kind, columns[tied]] = _anchored(answer[:, kind, columns[tied]], probabilities[near][tied])
+
     def _log_odds(self, queries: Sequence[Query]) -> list[Float64s]:
-        answers = log_odds_around(self._genome, queries, self._scanner, self._calibration)
-        if self._scanner.scorer.design.geometry.grid > 1:
-            again = {n: query for n, query in enumerate(queries) if answers[n].max() > _PLAUSIBLE}
-            means = log_odds_around(self._genome, list(again.values()), self._scanner, self._calibration, _PHASES)
-            for number, mean in zip(again, means, strict=True):
-                answers[number] = mean
+        answers = log_odds_around(self._genome, queries, self._network)
+
+        def reaching(least: float) -> tuple[list[Query], list[Float64s]]:
+            numbers = [number for number, answer in enumerate(answers) if answer.max() > least]
+            return [queries[number] for number in numbers], [answers[number] for number in numbers]
+
+        if (grid := self._network.scanner.scorer.design.geometry.grid) > 1:
+            some, own = reaching(_PLAUSIBLE)
+            shifts = [phase * (grid // _PHASES + 1) % grid for phase in range(1, _PHASES)]
+            for answer, others in zip(own, log_odds_around(self._genome, some, self._network, shifts), strict=True):
+                answer += (others - answer) * (1 - 1 / _PHASES)
+        if self._second:
+            some, own = reaching(hopeless := _SECOND_SHARES[0][0])
+            seconds = log_odds_around(self._genome, some, self._second, only=[answer > hopeless for answer in own])
+            for answer, second in zip(own, seconds, strict=True):
+                answer += (second - answer) * np.interp(answer, *_SECOND_SHARES)
         return answers
 
     def _pages(self, query: Query) -> list[Page]:
