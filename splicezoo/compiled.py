@@ -5,14 +5,12 @@ import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Checksummed(CompileResultCacheImpl):
@@ -51,7 +49,7 @@ class _ForgivingCache(FunctionCache):
             os.unlink(self._cache_file._index_path)
 
 
-def compiled(function: Function, **options: Any) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
     dispatcher = numba.njit(function, nogil=True, **options)
     with suppress(RuntimeError, OSError):  # nowhere to keep it, as in a read-only container
@@ -59,12 +57,12 @@ def compiled(function: Function, **options: Any) -> Function:
     return cast(Function, dispatcher)
 
 
-def vectorised(function: Function) -> Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """As `compiled`, but free to reorder sums and to divide by zero, as vector instructions need."""
     return compiled(function, error_model="numpy", fastmath={"contract", "reassoc"})
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """For a small function that compiled loops call."""
     return cast(
         Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)

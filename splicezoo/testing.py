@@ -37,7 +37,7 @@ from splicezoo.zoo.scoring import WINDOW_BATCH, Design, Scorer
 
 __all__ = ["CHECKS", "check_family"]
 _DENSE_WINDOW = 140
-_last: "_Subject | None" = None
+_last: _Subject | None = None
 
 
 def check_family(family: Family | str, *checks: str) -> None:

@@ -130,4 +130,4 @@ def test_first_weights_do_not_depend_on_other_users_of_pythons_generator(keras):
         return family.builder(options)
 
     other = build_network(Design(replace(family, builder=disturbed), family.configure()))
-    assert all(map(np.array_equal, network("cnn").get_weights(), other.get_weights()))
+    assert all(map(np.array_equal, network("cnn").get_weights(), other.get_weights(), strict=True))

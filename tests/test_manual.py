@@ -65,7 +65,7 @@ def agrees(command, shown, printed):
         return one == other
 
     old, new = pieces(shown), pieces(printed)
-    return old[::2] == new[::2] and all(map(close, old[1::2], new[1::2]))
+    return old[::2] == new[::2] and all(map(close, old[1::2], new[1::2], strict=True))
 
 
 OPENING, SECTIONS = sections(TUTORIAL.read_text())

@@ -106,7 +106,7 @@ def test_it_is_calibrated_without_training_and_keeps_its_terms(model, fly, splic
     assert "give one to start from" in splicezoo("train", *data, "--epochs", 0, status=1).stderr
     splicezoo("train", *data, "--from", "spliceai", "--epochs", 0)
     mine = api.load_model(tmp_path / "mine.h5")
-    assert all(map(np.array_equal, mine.network().get_weights(), model.network().get_weights()))
+    assert all(map(np.array_equal, mine.network().get_weights(), model.network().get_weights(), strict=True))
     # These random networks call a third of all bases donors.
     assert mine.card.calibration.odds["donor"].intercept < -3
     assert model.card.calibration.is_raw and not mine.card.calibration.is_raw

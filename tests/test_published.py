@@ -37,12 +37,14 @@ def dense(inputs, units):
         (
             "spliceator",
             {},
-            sum(map(convolution, (7, 6, 6), (4, 16, 32), (16, 32, 64))) + dense(25 * 64, 100) + dense(100, 3),
+            sum(map(convolution, (7, 6, 6), (4, 16, 32), (16, 32, 64), strict=True))
+            + dense(25 * 64, 100)
+            + dense(100, 3),
         ),
         (
             "splicerover",
             {"window": 400, "scale": 1},
-            sum(map(convolution, (9, 7, 7, 7, 7), (4, 70, 100, 100, 200), (70, 100, 100, 200, 250)))
+            sum(map(convolution, (9, 7, 7, 7, 7), (4, 70, 100, 100, 200), (70, 100, 100, 200, 250), strict=True))
             + dense(8 * 250, 512)
             + dense(512, 3),
         ),

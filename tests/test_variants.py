@@ -449,7 +449,7 @@ def test_a_retained_intron_in_frame_is_searched_for_a_stop(effects, write, stran
 
 def test_a_second_network_gives_half_of_the_log_odds_on_both_alleles(genome, sites):
     """With one second network in the place of another, the log odds move by half of what those two differ by."""
-    seconds = [api.load_model(path) for path in (api.load_model("human").variant_network, FORMAT_1 / "cnn.h5")]
+    seconds = [api.load_model(path) for path in (api.load_model("human").variant_network, FORMAT_1 / "run" / "best.h5")]
     for site in sites.query("probability > 0.95").groupby(["strand", "kind"]).head(1).itertuples():
         name, found, own = f"a:{site.offset}:{site.strand}:{site.kind}", [], []
         for second in seconds:

@@ -3,11 +3,12 @@
 import inspect
 import os
 import reprlib
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from numbers import Integral, Real
-from types import NoneType, UnionType
-from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin
 
 import numpy as np
 
@@ -16,10 +17,8 @@ from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
 from splicezoo.zoo.model import Model
 
-Paths: TypeAlias = PathLike | Iterable[PathLike] | None
+type Paths = PathLike | Iterable[PathLike] | None
 """One file or several."""
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
 _LEAST = {"epochs": 1, "first_folds": 1, "folds": 2, "seed": 0, "threads": 1, "tuning_epochs": 1}
 _WORDS: dict[object, str] = {
     bool: "True or False",
@@ -34,14 +33,15 @@ _WORDS: dict[object, str] = {
 }
 
 
-def checked(function: Callable[Parameters, Result], **least: int) -> Callable[Parameters, Result]:
+def checked[**Parameters, Result](function: Callable[Parameters, Result], **least: int) -> Callable[Parameters, Result]:
     """Raise `SpliceZooError` at once for an argument of the wrong type, before it causes some other error deep inside.
 
     `least` overrides the smallest values that arguments of these names may have.
     """
-    signature = inspect.signature(function)
+    # A result's type may come from pandas, which is not imported yet.
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
     least = _LEAST | least
-    hints = {"self": Any} | Running.__annotations__ | function.__annotations__
+    hints = {"self": Any} | Running.__annotations__ | get_annotations(function, format=Format.FORWARDREF)
 
     @wraps(function)
     def checking(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
@@ -56,10 +56,13 @@ def checked(function: Callable[Parameters, Result], **least: int) -> Callable[Pa
                 raise SpliceZooError(f"{name} must be {least[name]} or more, not {value}")
         return function(**{name: _plain(value) for name, value in given.items()})  # type: ignore[call-arg]
 
+    checking.__signature__ = signature  # type: ignore[attr-defined]
     return checking
 
 
-def checked_with_least(**least: int) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
+def checked_with_least[**Parameters, Result](
+    **least: int,
+) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
     return lambda function: checked(function, **least)
 
 
@@ -70,9 +73,15 @@ def _plain(value: Any) -> Any:
     return list(value) if isinstance(value, Iterator) or getattr(value, "ndim", None) == 1 else value
 
 
+def _parsed(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    if isinstance(hint, TypeAliasType):
+        return _parsed(hint.__value__)
+    return get_origin(hint) or hint, get_args(hint)
+
+
 def _fits(value: Any, hint: Any) -> bool:
-    kind, parts = get_origin(hint) or hint, get_args(hint)
-    if kind in (Union, UnionType):
+    kind, parts = _parsed(hint)
+    if kind is Union:
         return any(_fits(value, part) for part in parts)
     if kind is Literal:
         return isinstance(value, str) and value in parts
@@ -92,8 +101,8 @@ def _fits(value: Any, hint: Any) -> bool:
 
 
 def _described(hint: Any) -> str:
-    kind, parts = get_origin(hint) or hint, get_args(hint)
-    if kind in (Union, UnionType):
+    kind, parts = _parsed(hint)
+    if kind is Union:
         return " or ".join(dict.fromkeys(map(_described, parts)))
     if kind is Literal:
         return " or ".join(map(repr, parts))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from splicezoo.zoo.model import Model, load_model
 from splicezoo.zoo.offers import GenomeFiles
 from splicezoo.zoo.registry import discover
 
-Models: TypeAlias = Model | PathLike | Iterable[Model | PathLike]
+type Models = Model | PathLike | Iterable[Model | PathLike]
 
 
 @checked

@@ -109,7 +109,7 @@ def score_junctions(
     *,
     source: Sources = None,
     **keywords: Unpack[Running],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Score the introns of an annotation, a BED file or an aligner's table, as `splicezoo junctions` does."""
     import pandas as pd
 

@@ -144,7 +144,7 @@ def predict(
     candidates: Literal["all", "orf"] = "all",
     regions: PathLike | None = None,
     **keywords: Unpack[Running],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Find the sites and introns of a FASTA file or a mapping of names to sequences. Coordinates are as in BED."""
     settings = Settings(min_score, intron_len, bool(alternatives), candidates == "orf")
     rows, names = PredictionStream(genome, model, settings, regions, keywords)._rows()
@@ -159,7 +159,7 @@ def score(
     *,
     min_score: float = 0.0,
     **keywords: Unpack[Running],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Score every candidate site on both strands, in the `sites` format. Unnamed sequences are numbered from 0."""
     named = isinstance(sequences, Mapping)
     if not isinstance(sequences, Mapping):
@@ -172,7 +172,7 @@ def score(
     return table if named else table.assign(seqid=rows["contig"].astype(np.int64))
 
 
-def _table(rows: FeatureRows, names: list[str], **places: np.ndarray) -> "pd.DataFrame":
+def _table(rows: FeatureRows, names: list[str], **places: np.ndarray) -> pd.DataFrame:
     import pandas as pd
 
     return pd.DataFrame(

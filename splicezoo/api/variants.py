@@ -157,7 +157,7 @@ def score_variants(
     distance: int = DEFAULT_DISTANCE,
     mask: bool = False,
     **keywords: Unpack[Running],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The table of `splicezoo variants --format tsv`: a row for each allele in each gene, or on each strand.
 
     `vcf` is a file, a variant such as `chr19-11102787-G-A`, a list of those, or a table of CHROM, POS, REF and ALT.

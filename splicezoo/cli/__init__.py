@@ -77,7 +77,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             _discard_stdout()
             sys.exit(141)
-        except (click.ClickException, click.Abort, click.exceptions.Exit):
+        except click.ClickException, click.Abort, click.exceptions.Exit:
             raise
         except Exception as error:
             if ctx.params["debug"] or not (message := explained(error)):

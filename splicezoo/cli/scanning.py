@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from splicezoo.api.streams import Stream
 
 
-def report_scan(stream: "Stream", started: float) -> None:
+def report_scan(stream: Stream, started: float) -> None:
     """`started` is a reading of `time.monotonic`."""
     click.echo(
         f"Scanned {stream.bases:,} bases on both strands in {time.monotonic() - started:.1f} s "
@@ -20,7 +20,7 @@ def report_scan(stream: "Stream", started: float) -> None:
     )
 
 
-def report_poor_fit(stream: "Stream", sign: str) -> None:
+def report_poor_fit(stream: Stream, sign: str) -> None:
     click.echo(
         f"{printable(stream.model.name)} suits this genome poorly: {sign}. Check --genetic-code, and run "
         "`splicezoo annotate`, which picks and adapts a model, ideally with RNA-seq junctions.",

@@ -52,7 +52,7 @@ def window_dataset(
     )
     units = np.unique(connected_components(links, directed=False)[1][loci], return_inverse=True)[1]
     tested = scored & (given_test | ~given_test.any())
-    unit_folds = _even_folds(windows[tested], units[tested], units.max() + 1, folds, rng)
+    unit_folds = _even_folds(windows[tested], units[tested], int(units.max()) + 1, folds, rng)
     if given_test.any():
         unit_folds[units[~given_test]] = TRAINING_ONLY
     kept = scored | ~windows.repeated_across(units)

@@ -61,7 +61,7 @@ def motif_dataset(
     ]
     joined, rng = np.concatenate([np.empty(0, np.uint8), *parts]), np.random.default_rng(seed)
     classes = DONOR * motif_starts(joined, DONOR, ["GT"]) + ACCEPTOR * motif_starts(joined, ACCEPTOR)
-    count = min(MOTIF_WINDOWS, np.bincount(classes, minlength=3).min())
+    count = min(MOTIF_WINDOWS, int(np.bincount(classes, minlength=3).min()))
     if not count:
         raise SpliceZooError(f"{name}: it has no open reading frames to take windows from")
     offsets = np.concatenate([rng.choice(np.flatnonzero(classes == label), count, False) for label in range(3)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from splicezoo.genome.regions import Region
 from splicezoo.genome.tracks import ANY_FRAME, FRAME_SHIFT, TRACKS, allowed_tracks, track_bits
 from splicezoo.genome.transcripts import MIN_INTRON, Span, Transcript
 
-Labels: TypeAlias = NDArray[np.uint8]
+type Labels = NDArray[np.uint8]
 """For each base, the `track_bits` of the tracks that the annotation allows there."""
 
 _INTERGENIC, _INTRON, _NONCODING_EXON, _NONCODING_INTRON, _ANTISENSE = map(
@@ -50,7 +50,7 @@ class Labelled:
     genes: Sequence[Coding] = ()
     """The coding sequences that lie wholly inside."""
 
-    def cut(self, start: int, end: int, with_genes: bool = True) -> "Labelled":
+    def cut(self, start: int, end: int, with_genes: bool = True) -> Labelled:
         first, last = np.searchsorted(self.run_starts, [start, end], side="right")
         introns = self.introns[slice(*np.searchsorted(self.introns[:, 0], [start, end]))]
         genes = self.genes if with_genes else ()

@@ -67,7 +67,7 @@ class Graph(NamedTuple):
     def targets(self, edges: Positions) -> Positions:
         return np.searchsorted(self.first_edges, edges, side="right") - 1
 
-    def paths_through(self, chosen: Flags) -> tuple["Graph", Flags]:
+    def paths_through(self, chosen: Flags) -> tuple[Graph, Flags]:
         """The graph of the whole paths that use only these edges, and which edges it keeps."""
         kept, reached = chosen.copy(), np.diff(self.first_edges) == 0
         _keep_reachable(self.first_edges, self.sources, kept, reached)

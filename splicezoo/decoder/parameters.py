@@ -64,7 +64,7 @@ class Parameters:
     def vector(self) -> Float64s:
         return np.concatenate([list(self.weights.values()), *(curve.values for curve in self.curves.values())])
 
-    def with_vector(self, vector: Float64s) -> "Parameters":
+    def with_vector(self, vector: Float64s) -> Parameters:
         values = iter(vector.tolist())
         weights = {name: next(values) for name in self.weights}
         curves = {k: Curve(one.lengths, [next(values) for _ in one.lengths]) for k, one in self.curves.items()}

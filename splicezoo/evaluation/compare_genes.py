@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from splicezoo.evaluation.compare_structures import Chain, loci_of
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, intersect, merge
 
-Locus: TypeAlias = list[Chain]
+type Locus = list[Chain]
 _ERRORS = (
     *("fused", "split", "missing_exon", "extra_exon", "missing_intron", "extra_intron"),
     *("wrong_splice_site", "wrong_stop", "wrong_start"),

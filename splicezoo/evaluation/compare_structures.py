@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import compress
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -15,9 +15,9 @@ from splicezoo.genome.intervals import as_intervals, contain
 from splicezoo.genome.transcripts import Span, Transcript
 from splicezoo.metrics import agreement
 
-Chain: TypeAlias = tuple[bool, tuple[Span, ...]]
+type Chain = tuple[bool, tuple[Span, ...]]
 """An intron, an exon or a whole coding sequence: whether it is on the minus strand, and its spans."""
-CodingSequences: TypeAlias = dict[Chain, list[Transcript]]
+type CodingSequences = dict[Chain, list[Transcript]]
 """Distinct coding sequences, with the transcripts that have each."""
 
 

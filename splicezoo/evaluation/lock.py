@@ -18,7 +18,7 @@ def locked(folder: Path) -> Iterator[None]:
             lock.acquire()
         except Timeout:
             raise
-        except (OSError, NotImplementedError):  # as on some NFS
+        except OSError, NotImplementedError:  # as on some NFS
             lock = SoftFileLock(folder / ".running", timeout=0)
             lock.acquire()
     except Timeout as error:

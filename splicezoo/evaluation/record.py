@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from splicezoo.zoo.family import Training
 
 FORMAT_VERSION = 2
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 """A configuration's fields, with the digests of its plugin's `code` and of the `data` as it reads them.
 
 It has `whole_test` if each of several folds is tested on all of a given test part, and not on a share as in format 1.

@@ -27,7 +27,7 @@ _FOLD_FILE = re.compile(r"folds/\d+-\d+\.json")
 
 
 @contextmanager
-def open_run(path: Path, identity: Identity, force: bool, progress: Progress) -> Iterator["RunFolder"]:
+def open_run(path: Path, identity: Identity, force: bool, progress: Progress) -> Iterator[RunFolder]:
     path.mkdir(parents=True, exist_ok=True)
     claim([Output(path / RECORD, force=True)])
     with locked(path):

@@ -1,9 +1,8 @@
 """The names that stand for files and streams."""
 
 import os
-from typing import TypeAlias
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 def is_stdout(path: PathLike) -> bool:

@@ -88,7 +88,7 @@ def read_text(path: PathLike, verbatim: bool = False) -> Iterator[TextFile]:
         raise SpliceZooError(f"{path}: the compressed file is cut off or damaged ({error})") from error
 
 
-def lines_of(path: PathLike, verbatim: bool = False) -> Generator[str, None, None]:
+def lines_of(path: PathLike, verbatim: bool = False) -> Generator[str]:
     """Yield a file's lines. Unlike `read_text`, this does not blame the file for an error in the caller's code."""
     with read_text(path, verbatim) as handle:
         yield from handle

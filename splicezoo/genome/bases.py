@@ -1,15 +1,13 @@
 """Base codes: A=0, C=1, G=2, T=3, and 4 for anything unknown."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-Bases: TypeAlias = NDArray[np.uint8]
-Positions: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float32]
-Float64s: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
+type Bases = NDArray[np.uint8]
+type Positions = NDArray[np.int64]
+type Floats = NDArray[np.float32]
+type Float64s = NDArray[np.float64]
+type Flags = NDArray[np.bool_]
 
 A, C, G, T, N = range(5)
 NOT_A_BASE = 255

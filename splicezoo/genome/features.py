@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ FEATURE = np.dtype(
 `motifs` is a place in `MOTIF_PAIRS`.
 """
 
-FeatureRows: TypeAlias = NDArray[Any]
+type FeatureRows = NDArray[Any]
 
 
 @dataclass(frozen=True)

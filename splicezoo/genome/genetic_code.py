@@ -35,7 +35,7 @@ class GeneticCode:
 
     @staticmethod
     @cache
-    def numbered(number: int) -> "GeneticCode":
+    def numbered(number: int) -> GeneticCode:
         from Bio.Data.CodonTable import unambiguous_dna_by_id
 
         # In the codes that are left out, a stop codon may also stand for an amino acid.
@@ -48,7 +48,7 @@ class GeneticCode:
             antisense[codon_numbers(reverse_complement(encode(codon)))[0]] = RESIDUES.index(letter)
         return GeneticCode(int(number), tuple(table.stop_codons), sense.tobytes(), antisense.tobytes())
 
-    def hidden(self) -> "GeneticCode":
+    def hidden(self) -> GeneticCode:
         """A code under which every codon is unknown, so that a network is shown no reading frames."""
         return replace(self, sense=_ALL_UNKNOWN, antisense=_ALL_UNKNOWN)
 
@@ -71,7 +71,7 @@ class Translation(NamedTuple):
 def translate_frames(rows: Bases, codes: GeneticCode | Sequence[GeneticCode]) -> Translation:
     """Translate all six frames, under one code or under one for each row."""
     if not isinstance(codes, GeneticCode):
-        return Translation(*map(np.stack, zip(*map(translate_frames, rows, codes), strict=True)))
+        return Translation(*map(np.stack, zip(*map(translate_frames, rows, codes, strict=True), strict=True)))
     codons = codon_numbers(rows).tobytes()
     strands = (np.frombuffer(codons.translate(table), np.uint8) for table in (codes.sense, codes.antisense))
     return Translation(*(strand.reshape(rows.shape) for strand in strands))

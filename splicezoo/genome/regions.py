@@ -1,12 +1,12 @@
 """Regions of a genome."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from splicezoo.genome.bases import Positions
 from splicezoo.genome.intervals import as_intervals, complement
 
-Regions: TypeAlias = dict[str, Positions]
+type Regions = dict[str, Positions]
 """For each contig, sorted and disjoint intervals."""
 
 

@@ -1,14 +1,14 @@
 """What a change of sequence does to a site, and to a transcript."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from splicezoo.genome.candidates import ACCEPTOR
 from splicezoo.genome.transcripts import Span, Transcript
 
-Event: TypeAlias = Literal[
+type Event = Literal[
     "no_change", "exon_skipping", "shifted_donor", "shifted_acceptor", "pseudo_exon", "retained_intron"
 ]
-Frame: TypeAlias = Literal["in_frame", "frameshift", "stop_gained", "start_lost", "stop_lost", "noncoding"]
+type Frame = Literal["in_frame", "frameshift", "stop_gained", "start_lost", "stop_lost", "noncoding"]
 
 
 def exon_base(kind: int, minus: bool, offset: int) -> int:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TypeAlias
 
-Span: TypeAlias = tuple[int, int]
+type Span = tuple[int, int]
 
 
 MIN_INTRON = 15

@@ -4,7 +4,6 @@ import io
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
-from typing import TypeAlias
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike, read_text
@@ -16,7 +15,7 @@ from splicezoo.io.gff import Row, parse_rows
 from splicezoo.io.hierarchy import Hierarchy
 from splicezoo.progress import SILENT, Progress
 
-Sources: TypeAlias = str | Iterable[str] | None
+type Sources = str | Iterable[str] | None
 """The values of column 2 to read, as a list or with commas between them. None reads all."""
 
 _SOURCES_LISTED = 8

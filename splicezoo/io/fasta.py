@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import ExitStack
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import TypeAlias
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from splicezoo.io.fasta_index import IndexedGenome, UnusableIndexError, has_inde
 from splicezoo.io.flatfile import FlatRecord, flat_records, is_flat_file, transl_tables
 from splicezoo.progress import SILENT, Progress
 
-GenomeSource: TypeAlias = PathLike | Mapping[str, str]
+type GenomeSource = PathLike | Mapping[str, str]
 """A FASTA file, or sequences by name."""
 
 MAX_CONTIG = 2_000_000_000
@@ -62,7 +61,7 @@ class SpooledGenome(Genome):
         with ExitStack() as on_failure:
             self._spool = on_failure.enter_context(Spool(_SPOOL_BYTES))
             for name, bases in records:
-                self._has_upper_case = self._has_upper_case or bases.min(initial=N) < N
+                self._has_upper_case = self._has_upper_case or int(bases.min(initial=N)) < N
                 self.lengths[name] = len(bases)
                 self._starts[name], _ = self._spool.add(bases.data)
             on_failure.pop_all()

@@ -167,7 +167,7 @@ def _failures_blame_the_index() -> Iterator[None]:
     """Wrong offsets make the libraries fail in many ways. If the file is at fault, reading it whole will say so."""
     try:
         yield
-    except (UnusableIndexError, MemoryError):
+    except UnusableIndexError, MemoryError:
         raise
     except Exception as error:
         raise UnusableIndexError(f"it does not fit the file ({one_line(error)})") from error

@@ -6,7 +6,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.files import PathLike
@@ -14,7 +14,7 @@ from splicezoo.io.fields import whole_number
 from splicezoo.io.gff import MAX_POSITION, Row
 from splicezoo.progress import Progress
 
-FlatRecord: TypeAlias = tuple[int, Any]
+type FlatRecord = tuple[int, Any]
 """The number of its first line, and Biopython's record."""
 
 _FIRST_LINE = re.compile(r"^(LOCUS |ID   )", re.MULTILINE)

@@ -1,7 +1,7 @@
 """A picture of small regions: the predicted genes above any number of annotations."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from splicezoo.files import PathLike
 from splicezoo.genome.genes import Gene
@@ -9,7 +9,7 @@ from splicezoo.genome.transcripts import Transcript
 from splicezoo.io.drawing import draw_genes
 from splicezoo.io.pictures import new_figure
 
-Track: TypeAlias = tuple[str, Mapping[str, Sequence[Transcript]]]
+type Track = tuple[str, Mapping[str, Sequence[Transcript]]]
 """A title, and the transcripts of each sequence."""
 
 

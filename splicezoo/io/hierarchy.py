@@ -6,17 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
 from splicezoo.genome.names import some_of
 from splicezoo.io.gff import Row
 
-Role: TypeAlias = Literal["gene", "transcript", "exon", "cds", "exonic", "intron", "other"]
+type Role = Literal["gene", "transcript", "exon", "cds", "exonic", "intron", "other"]
 """What a type of row stands for. `exonic` rows, such as UTRs and codons, stand in for missing exon rows."""
-Attributes: TypeAlias = dict[str, str]
-_Key: TypeAlias = tuple[str, str, str]
+type Attributes = dict[str, str]
+type _Key = tuple[str, str, str]
 """A sequence, a GTF gene_id, and an ID or transcript_id. In GTF, two genes may reuse a transcript's name."""
 
 _ROLES: dict[Role, str] = {

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from splicezoo.io.fields import whole_number
 
-Shift: TypeAlias = tuple[int, int]
+type Shift = tuple[int, int]
 """What to add to a file's start and end to get BED's."""
-_Found: TypeAlias = list[tuple[str, int, int, str, int | None]]
+type _Found = list[tuple[str, int, int, str, int | None]]
 """Introns as sequence, start, end, strand and reads."""
 
 CONVENTIONS: dict[Shift, str] = {

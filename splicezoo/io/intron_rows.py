@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
@@ -22,8 +22,8 @@ from splicezoo.io.intron_flatfile import flat_entries, starts_record
 from splicezoo.io.intron_layouts import BED, BED12, PLACE, STRANDS, Layout, layout_of, span_of
 from splicezoo.progress import Progress
 
-Lines: TypeAlias = Iterable[tuple[int, str]]
-Owner: TypeAlias = int | Entry
+type Lines = Iterable[tuple[int, str]]
+type Owner = int | Entry
 """Where in its file an intron comes from: a line number, or a transcript."""
 
 _ROWS_TO_TELL = 1_000

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 _COLOURS = {"A": "#009E73", "C": "#0072B2", "G": "#E69F00", "T": "#D55E00", "N": "#888888"}
 
 
-def write_logo(table: "pd.DataFrame", title: str, path: PathLike) -> None:
+def write_logo(table: pd.DataFrame, title: str, path: PathLike) -> None:
     """Above, the site's own bases, as tall as the mean fall in log odds when replaced. Below, every substitution."""
     changes = table.pivot(index="alt", columns="distance", values="delta_log_odds").reindex(list("ACGT"))
     finite = changes.to_numpy()[np.isfinite(changes.to_numpy())]
-    limit = 1.15 * max(abs(finite).max(initial=0), 0.1)  # where the motif's own bases are drawn
+    limit = 1.15 * abs(finite).max(initial=0.1)  # where the motif's own bases are drawn
     changes, letters = changes.clip(lower=-limit), table.groupby("distance")["ref"].first()
     places = changes.columns.to_numpy() - np.sign(changes.columns.to_numpy()) / 2
     with new_figure(path) as figure:

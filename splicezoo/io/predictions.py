@@ -115,6 +115,6 @@ def _table_of(listing: Listing, path: PathLike, reference: Reference, progress: 
     return pd.concat(parts, ignore_index=True) if parts else table
 
 
-def _require(table: pd.DataFrame, valid: "pd.Series[bool]", path: PathLike, problem: str) -> None:
+def _require(table: pd.DataFrame, valid: pd.Series[bool], path: PathLike, problem: str) -> None:
     if not valid.all():
         raise SpliceZooError(f"{path}, line {table['line'][~valid].iloc[0]}: {problem}")

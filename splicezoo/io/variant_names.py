@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.files import PathLike
@@ -22,7 +22,7 @@ class DataFrame(Protocol):
     def __getitem__(self, column: Any, /) -> Any: ...
 
 
-Variants: TypeAlias = PathLike | Iterable[str] | DataFrame
+type Variants = PathLike | Iterable[str] | DataFrame
 """A VCF, one variant's name, several names, or a table."""
 
 _NAME = re.compile(r"(\S+)[-:](\d[\d,]*)[-:]([ACGTUN]+)[-:>]([A-Z]+(?:,[A-Z]+)*)", re.IGNORECASE | re.ASCII)

@@ -53,7 +53,7 @@ class Scanner:
     scans: int = 1
     """How many times each tile is scored, with the grid shifted, for a mean."""
 
-    def with_code(self, code: GeneticCode) -> "Scanner":
+    def with_code(self, code: GeneticCode) -> Scanner:
         return replace(self, scorer=self.scorer.with_design(genetic_code=code.number))
 
     def scan(self, layout: Layout, floors: Mapping[int, float] | None = None, allowed: Flags | None = None) -> Scan:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import lru_cache
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from threadpoolctl import threadpool_limits
 
@@ -22,11 +22,10 @@ from splicezoo.zoo.model import Model
 from splicezoo.zoo.received import received_model
 from splicezoo.zoo.scoring import Scorer
 
-Result = TypeVar("Result", covariant=True)
 _BATCHES_ON_CLUSTER = 128
 
 
-class Task(Protocol[Result]):
+class Task[Result](Protocol):
     """What to make of one strand of a batch. It is pickled for a cluster."""
 
     def scan(self, layout: Layout, model: Model, scanner: Scanner) -> Scan: ...
@@ -51,7 +50,7 @@ class Sweep:
         self.description = self._runtime.description if self._runtime else f"Dask at {hardware.scheduler}"
         self.bases = sum(genome.lengths.values()) if regions is None else _size(*regions.values())
 
-    def run(self, task: Task[Result], again: list[Stretch] | None = None) -> Iterator[tuple[Result, Result]]:
+    def run[Result](self, task: Task[Result], again: list[Stretch] | None = None) -> Iterator[tuple[Result, Result]]:
         """For each batch in the genome's order, the results of its two strands. `again` is one batch in their place."""
         progress, chosen = (SILENT, [again]) if again else (self.progress, self.batches)
         progress.start("Scanning", 2 * _size(stretch.decoded for batch in chosen for stretch in batch))
@@ -67,7 +66,7 @@ class Sweep:
             for _, (plus, minus) in self._in_flight(chosen, start, 1):
                 yield plus.result(), minus.result()
 
-    def _on_cluster(
+    def _on_cluster[Result](
         self, task: Task[Result], chosen: list[list[Stretch]], progress: Progress
     ) -> Iterator[tuple[Result, Result]]:
         from splicezoo.workers import start_workers  # slow to import
@@ -83,7 +82,7 @@ class Sweep:
                 progress.advance(2 * _size(stretch.decoded for stretch in batch))
                 yield results
 
-    def _in_flight(
+    def _in_flight[Result](
         self,
         chosen: list[list[Stretch]],
         start: Callable[[list[Stretch], list[Bases], bool], Future[Result]],

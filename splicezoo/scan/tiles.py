@@ -28,7 +28,7 @@ class Tiles(NamedTuple):
     ends: Positions
     highs: Positions
 
-    def select(self, rows: Positions) -> "Tiles":
+    def select(self, rows: Positions) -> Tiles:
         return Tiles(*(column[rows] for column in self))
 
 

@@ -3,7 +3,7 @@
 Models judge a site by the coding gene around it, so real introns in UTRs and in rare isoforms often score low.
 """
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from splicezoo.genome.introns import Intron
 from splicezoo.io.intron_owners import CDS, FIVE_PRIME_UTR, THREE_PRIME_UTR
@@ -11,7 +11,7 @@ from splicezoo.io.intron_rows import Owner
 from splicezoo.io.intron_tables import IntronTable
 from splicezoo.tasks.junctions import JunctionScores
 
-Verdict: TypeAlias = Literal["passed", "kept_by_reads", "kept_in_utr", "kept_as_best_nearby", "hidden_by_score"]
+type Verdict = Literal["passed", "kept_by_reads", "kept_in_utr", "kept_as_best_nearby", "hidden_by_score"]
 
 _MIN_READS, _MIN_READS_WITHOUT_MOTIF = 3, 20
 _STRICT_CUT_OFF = 0.1

@@ -46,7 +46,7 @@ class Example(NamedTuple):
         bases, labels, marks, codes = zip(*parts, strict=True)
         return cls(np.concatenate(bases), np.concatenate(labels), np.concatenate(marks), codes[0])
 
-    def part(self, kept: Flags | slice) -> "Example":
+    def part(self, kept: Flags | slice) -> Example:
         return Example(self.bases[kept], self.labels[kept], self.marks[kept], self.code)
 
     def is_true(self, kind: int) -> Flags:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from splicezoo.zoo.family import Arrays, KerasModel
 from splicezoo.zoo.network import build_network, keras_scorer
 from splicezoo.zoo.scoring import Design, Scorer
 
-Measures: TypeAlias = dict[str, float]
+type Measures = dict[str, float]
 
 _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.6

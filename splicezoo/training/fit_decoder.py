@@ -6,7 +6,7 @@ that a wrong annotation does little harm, and the true structure need not be in 
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -24,7 +24,7 @@ from splicezoo.genome.bases import Flags, Float64s, Positions
 from splicezoo.genome.intervals import are_among, as_intervals
 from splicezoo.training.held_out import HeldOut
 
-Rewards: TypeAlias = Callable[[HeldOut, np.ndarray, Positions, Positions], Float64s]
+type Rewards = Callable[[HeldOut, np.ndarray, Positions, Positions], Float64s]
 """For segments by state, start and end."""
 
 _EXON_REWARDS = {"single_exon": 4.0, "first_exon": 3.0, "inner_exon": 1.5, "last_exon": 3.0}

@@ -31,7 +31,7 @@ class HeldOut:
     weight: float
 
     @classmethod
-    def scanned(cls, scanner: Scanner, stretches: Sequence[Labelled], weight: float = 1.0) -> "HeldOut":
+    def scanned(cls, scanner: Scanner, stretches: Sequence[Labelled], weight: float = 1.0) -> HeldOut:
         layout = Layout.of_sequences([stretch.bases for stretch in stretches])
         placed, code = list(zip(stretches, layout.starts, strict=True)), stretches[0].code
         sites = {kind: np.concatenate([one.sites[kind] + at for one, at in placed]) for kind in stretches[0].sites}

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import Progress
 from splicezoo.workers.local import LocalWorkers
 
-Result = TypeVar("Result")
-
 
 class Workers(Protocol):
     description: str
 
-    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    def submit[Result](self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         """Call `function(shared, *arguments)` on a worker."""
 
     def close(self) -> None:

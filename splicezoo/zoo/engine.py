@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
 from splicezoo.zoo.gpu import backend_name, find_gpu
 
-Device: TypeAlias = Literal["auto", "cpu", "gpu"]
+type Device = Literal["auto", "cpu", "gpu"]
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from numpy.typing import NDArray
 
@@ -10,9 +10,9 @@ from splicezoo.errors import SpliceZooError, one_line
 from splicezoo.genome.bases import Bases, Positions
 from splicezoo.zoo.dense import Dense
 
-Options: TypeAlias = Mapping[str, Any]
-KerasModel: TypeAlias = Any  # naming the class would import TensorFlow
-Arrays: TypeAlias = list[NDArray[Any]]
+type Options = Mapping[str, Any]
+type KerasModel = Any  # naming the class would import TensorFlow
+type Arrays = list[NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Family:
     orfs: Callable[[Bases], Positions] | None = None
     """Its own way to choose candidates: the (start, end) rows of a strand that `--candidates orf` keeps."""
     paper: Paper = Paper()
-    older: tuple["Family", ...] = ()
+    older: tuple[Family, ...] = ()
     """Its earlier revisions, so that the files that they saved keep opening."""
     translates: bool = False
     """Whether the encoder also takes `translation`, the six frames of its rows under the genetic code in use."""

@@ -69,7 +69,7 @@ def _cards() -> list[str]:
         listing = _run(["nvidia-smi", "-L"], _DRIVER_SECONDS).stdout
     except FileNotFoundError:  # some containers get the card without the program
         return glob("/dev/nvidia[0-9]*")
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return []
     return re.findall(r"^GPU \d+: .*", listing, re.M)
 

@@ -32,7 +32,7 @@ class Model:
     """The file of a second network for variants, which only a model that is opened by name can have."""
     _runtimes: dict[tuple[str, bool], Runtime] = field(default_factory=dict, repr=False, compare=False)
 
-    def with_genetic_code(self, number: int | None) -> "Model":
+    def with_genetic_code(self, number: int | None) -> Model:
         """The same model, reading another code than the one it was fitted under. None changes nothing."""
         if number is None:
             return self
@@ -66,7 +66,7 @@ class Model:
             return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:24]}{'.int8' * int8}.tflite"
 
 
-def load_model(model: "Model | PathLike" = DEFAULT_MODEL) -> Model:
+def load_model(model: Model | PathLike = DEFAULT_MODEL) -> Model:
     """By the name of a bundled or a plugin's model, or from a file. This does not load TensorFlow."""
     if isinstance(model, Model):
         return model

@@ -33,7 +33,7 @@ class Runtime(NamedTuple):
     description: str
 
 
-def new_runtime(model: "Model", hardware: Hardware, precise: bool, progress: Progress) -> Runtime:
+def new_runtime(model: Model, hardware: Hardware, precise: bool, progress: Progress) -> Runtime:
     """Keras on a GPU. On a CPU, LiteRT if it can serve the network, and Keras if not."""
     if hardware.gpu(progress) and (gpu := start_keras(hardware, concurrent_calls=True)):
         return _on_gpu(model, gpu, progress)
@@ -46,7 +46,7 @@ def new_runtime(model: "Model", hardware: Hardware, precise: bool, progress: Pro
     return _new_lite(model, network, progress) or Runtime(keras_scorer(model.design, network), "Keras on the CPU")
 
 
-def _on_gpu(model: "Model", gpu: str, progress: Progress) -> Runtime:
+def _on_gpu(model: Model, gpu: str, progress: Progress) -> Runtime:
     network = model.network()
     scorer = keras_scorer(model.design, network)
     if model.design.dense and (lite := _stored_lite(model, progress) or _new_lite(model, network, progress)):
@@ -54,11 +54,11 @@ def _on_gpu(model: "Model", gpu: str, progress: Progress) -> Runtime:
     return Runtime(scorer, f"Keras on {gpu}")
 
 
-def _stored_lite(model: "Model", progress: Progress) -> Runtime | None:
+def _stored_lite(model: Model, progress: Progress) -> Runtime | None:
     return _bundled_lite(model, progress) or _cached_lite(model)
 
 
-def _bundled_lite(model: "Model", progress: Progress, int8: bool = False) -> Runtime | None:
+def _bundled_lite(model: Model, progress: Progress, int8: bool = False) -> Runtime | None:
     if (path := BUNDLED / model.lite_name(int8)).exists():
         try:
             return _checked(model, path.read_bytes(), int8)
@@ -67,14 +67,14 @@ def _bundled_lite(model: "Model", progress: Progress, int8: bool = False) -> Run
     return None
 
 
-def _cached_lite(model: "Model") -> Runtime | None:
+def _cached_lite(model: Model) -> Runtime | None:
     with suppress(*_REFUSALS):  # it is converted again
         if content := read_cached(model.lite_name()):
             return _checked(model, content)
     return None
 
 
-def _new_lite(model: "Model", network: KerasModel, progress: Progress) -> Runtime | None:
+def _new_lite(model: Model, network: KerasModel, progress: Progress) -> Runtime | None:
     design, instead = model.design, f"{model.name} runs on Keras, which is slow to start"
     if backend_name() != "TensorFlow":
         progress.note(f"{instead}, as only the TensorFlow backend can convert it for LiteRT")
@@ -96,7 +96,7 @@ def _new_lite(model: "Model", network: KerasModel, progress: Progress) -> Runtim
     return lite
 
 
-def _checked(model: "Model", content: bytes, int8: bool = False) -> Runtime:
+def _checked(model: Model, content: bytes, int8: bool = False) -> Runtime:
     scorer = Scorer(model.design, LiteRun(content))
     with native_logs_hidden():
         if not passes_probe(scorer, model.card, int8):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from splicezoo.genome.genetic_code import STANDARD_CODE, GeneticCode, translate_
 from splicezoo.zoo.dense import Dense, Junctions
 from splicezoo.zoo.family import Arrays, Family, Options
 
-Run: TypeAlias = Callable[[Arrays], Arrays]
+type Run = Callable[[Arrays], Arrays]
 """A network's forward pass."""
 
 WINDOW_BATCH = 256
@@ -134,7 +134,7 @@ class Scorer:
     cpu_run: Run | None = None
     """Beside a GPU, the same network for rows whose shapes cannot be made few."""
 
-    def on_cpu(self) -> "Scorer":
+    def on_cpu(self) -> Scorer:
         return Scorer(self.design, self.cpu_run) if self.cpu_run else self
 
     def with_design(self, **changes: Any) -> Self:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from splicezoo.datasets.window_files.records import DNA, meaning_of
 from splicezoo.errors import SpliceZooError, did_you_mean
 
-Columns: TypeAlias = Mapping[str, str | int | None]
+type Columns = Mapping[str, str | int | None]
 """For some of the `ROLES`: a heading, a number that counts from 1, or None if no column has that role."""
 
 ROLES = ("sequence", "kind", "label", "split", "locus")

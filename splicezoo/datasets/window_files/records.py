@@ -26,7 +26,7 @@ class Meaning(NamedTuple):
     def names_class(self) -> bool:
         return self.kind != NONE or self.true is not None or self.number is not None
 
-    def within(self, outer: "Meaning") -> "Meaning":
+    def within(self, outer: Meaning) -> Meaning:
         """A label overrides its file's name, which may still give the kind and the split."""
         own = self if self.names_class else outer
         return own._replace(kind=self.kind or outer.kind, test=self.test or outer.test)

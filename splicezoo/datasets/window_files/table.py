@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
 
 from splicezoo.datasets.window_files.columns import ROLES, SPLITS, Columns, find_columns
 from splicezoo.datasets.window_files.records import Meaning, Record, meaning_of
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import Progress
 
-Rows: TypeAlias = list[tuple[int, list[str]]]
+type Rows = list[tuple[int, list[str]]]
 """Each with its line's number."""
 
 _UNKNOWN = {"na", "nan", "none", ".", "-"}

@@ -1,7 +1,7 @@
 """Curves on shared axes, one for the best row of each family and of each use of a trained model."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from splicezoo.genome.bases import Flags, Float64s, Floats
 from splicezoo.genome.candidates import CLASS_NAMES, NONE
 from splicezoo.metrics import RECALLS
 
-Curve: TypeAlias = tuple[Float64s, Float64s]
+type Curve = tuple[Float64s, Float64s]
 
 _FALSE_POSITIVE_RATES = np.geomspace(1e-3, 1, 121)
 _CALIBRATION_BINS = 10
@@ -94,7 +94,7 @@ def first_epoch(entry: Entry) -> dict[str, float]:
     return next(iter(entry.results.values())).history[0]
 
 
-def mean_by_epoch(entry: Entry, measure: str) -> "pd.Series[float]":
+def mean_by_epoch(entry: Entry, measure: str) -> pd.Series[float]:
     folds = pd.DataFrame([[epoch[measure] for epoch in result.history] for result in entry.results.values()])
     return folds.ffill(axis=1).mean().iloc[1:]
 

@@ -30,7 +30,7 @@ class Trial(NamedTuple):
     genes: int
     introns: set[tuple[int, ...]]
 
-    def disagreement(self, other: "Trial") -> float:
+    def disagreement(self, other: Trial) -> float:
         return 1 - agreement(len(self.introns & other.introns), len(self.introns), len(other.introns))["f1"]
 
 

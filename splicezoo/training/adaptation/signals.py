@@ -38,7 +38,7 @@ class Signals(NamedTuple):
         """With junctions there is better evidence than this, so a round is always tried."""
         return self.confidence >= _FITS and self.junction_ap is None
 
-    def beats(self, best: "Signals", start: "Signals") -> bool:
+    def beats(self, best: Signals, start: Signals) -> bool:
         """Where genes have long introns, right ones replace wrong ones without longer frames. So no loss is enough."""
         frames = self.open_frames / max(best.open_frames, 1) - 1
         if self.agreement < _DRIFTED and frames < _NOISE:
