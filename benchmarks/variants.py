@@ -183,7 +183,10 @@ def speeds(data: Path, spliceai: Path) -> None:
         vcf, annotation = Path(scratch, "in.vcf"), next(folder.glob("annotation.*"))
         commands: dict[str, tuple[int, list[object]]] = {
             "spliceai": (THEIR_VARIANTS, [spliceai, "-I", vcf, "-R", fasta, "-A", "grch38"]),
-            "splicezoo": (OUR_VARIANTS, [sys.executable, "-m", "splicezoo", "variants", fasta, vcf, "-A", annotation]),
+            "splicezoo": (
+                OUR_VARIANTS,
+                [sys.executable, "-m", "splicezoo", "variants", fasta, vcf, "-A", annotation, "--model", "human"],
+            ),
         }
         click.echo("| command | variants | seconds | a second, less start-up |\n|---|---|---|---|")
         for tool, (count, command) in commands.items():

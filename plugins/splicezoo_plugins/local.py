@@ -24,9 +24,10 @@ def build(options: Options) -> KerasModel:
     fine = residual(residual(Convolution(width, gain=2.0)(layers.AveragePooling1D(_POOL)(motifs)), 3), 3, 2)
     coarse = residual(residual(Convolution(width)(layers.AveragePooling1D(_POOL)(fine)), 3), 3, 3)
     middle = window // 2
-    near = fine[:, (middle - _NEAR[0]) // _POOL : (middle + _NEAR[1]) // _POOL]
+    signal = layers.Cropping1D((middle - _SIGNAL[0], window - middle - _SIGNAL[1]))(bases)
+    near = layers.Cropping1D(((middle - _NEAR[0]) // _POOL, window // _POOL - (middle + _NEAR[1]) // _POOL))(fine)
     parts = [
-        layers.Flatten()(bases[:, middle - _SIGNAL[0] : middle + _SIGNAL[1]]),
+        layers.Flatten()(signal),
         layers.Reshape((sum(_NEAR) // _POOL * _NEAR_CHANNELS,))(Convolution(_NEAR_CHANNELS)(near)),
         layers.Reshape((window // _POOL**2 * _FAR_CHANNELS,))(Convolution(_FAR_CHANNELS)(coarse)),
     ]

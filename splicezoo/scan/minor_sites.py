@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from splicezoo.decoder.evidence import COLUMNS, Evidence, Sites, Tracks
-from splicezoo.genome.bases import Float64s, Positions
+from splicezoo.genome.bases import Bases, Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR
 from splicezoo.genome.intervals import contain, merge
 from splicezoo.genome.minor_introns import minor_acceptors, minor_donors
@@ -39,6 +39,12 @@ def with_minor_sites(evidence: Evidence) -> Evidence:
     paired = np.diff(np.searchsorted(acceptors.positions, reach, side="right"))[:, 0] > 0
     added = {DONOR: Sites(donors.positions[paired], donors.log_odds[paired]), ACCEPTOR: acceptors}
     return replace(evidence, sites={**evidence.sites, **{k: _joined(evidence.sites[k], added[k]) for k in added}})
+
+
+def has_minor_signal(bases: Bases) -> bool:
+    """Without one, no tracks could put an AT-AC site here."""
+    donors, acceptors = minor_donors(bases)[1], minor_acceptors(bases, 0, len(bases))[1]
+    return bool((np.append(donors + _DONOR_PRIOR, acceptors + _ACCEPTOR_PRIOR) >= _WEAKEST).any())
 
 
 def _likely(positions: Positions, log_odds: Float64s, tracks: Tracks, exon_side: int) -> Sites:

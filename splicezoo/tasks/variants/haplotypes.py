@@ -26,7 +26,7 @@ from splicezoo.zoo.dense import Junctions
 NO_SITE = -50.0
 _MAX_FLANK = 768
 """What a change does to the score of a network with a grid hardly depends on bases further away."""
-_MINOR_FLANK = 50
+MINOR_FLANK = 50
 _OFF_FRAME = 42
 """A frameshift lasts for this many bases, so that the signal of a site at the change stays whole."""
 
@@ -102,10 +102,10 @@ def log_odds_around(
 def minor_signals(genome: Genome, query: Query, kind: int, offset: int) -> Float64s:
     """For each sequence, the log likelihood ratio of an AT-AC site at this junction, which no network scores."""
     signals = []
-    for row in _sequences(genome, query.change, offset - _MINOR_FLANK, 2 * _MINOR_FLANK):
+    for row in _sequences(genome, query.change, offset - MINOR_FLANK, 2 * MINOR_FLANK):
         bases = reverse_complement(row) if query.minus else row
         found = minor_donors(bases) if kind == DONOR else minor_acceptors(bases, 0, len(bases))
-        signals.append(look_up(*found, np.array([_MINOR_FLANK]), NO_SITE))
+        signals.append(look_up(*found, np.array([MINOR_FLANK]), NO_SITE))
     return np.concatenate(signals)
 
 

@@ -13,11 +13,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from splicezoo.genome.bases import Float64s, Floats
+from splicezoo.genome.bases import Float64s, Floats, reverse_complement
 from splicezoo.genome.candidates import DONOR
 from splicezoo.genome.genome import Genome
+from splicezoo.scan.minor_sites import has_minor_signal
 from splicezoo.scan.scanner import Scanner
-from splicezoo.tasks.variants.haplotypes import NO_SITE, Network, Query, log_odds_around, minor_signals
+from splicezoo.tasks.variants.haplotypes import MINOR_FLANK, NO_SITE, Network, Query, log_odds_around, minor_signals
 from splicezoo.tasks.variants.reference import PAGE, Page, ReferenceSites
 from splicezoo.zoo.calibration import sigmoid
 from splicezoo.zoo.model import Model, open_model_file
@@ -52,7 +53,7 @@ class SiteProbabilities:
         if self.is_raw:
             return [sigmoid(answer) for answer in answers]
         needs = [
-            self._pages(query) if weak_sites or answer.max() > _NEGLIGIBLE else []
+            self._pages(query) if weak_sites or self._needs_scan(query, answer) else []
             for query, answer in zip(queries, answers, strict=True)
         ]
         self._reference.load(page for pages in needs for page in pages)
@@ -60,6 +61,12 @@ class SiteProbabilities:
             for page in pages:
                 self._anchor(query, answer, page)
         return [sigmoid(answer) for answer in answers]
+
+    def _needs_scan(self, query: Query, answer: Float64s) -> bool:
+        if answer.max() <= _NEGLIGIBLE or not self._second:
+            return bool(answer.max() > _NEGLIGIBLE)
+        bases = self._genome.padded(query.change.seqid, query.first - MINOR_FLANK, query.last + MINOR_FLANK)
+        return has_minor_signal(reverse_complement(bases) if query.minus else bases)
 
     def _anchor(self, query: Query, answer: Float64s, page: Page) -> None:
         """Give the reference's sites their probabilities. With a second network, only AT-AC sites need that."""
