@@ -13,6 +13,7 @@ import click
 import numpy as np
 from assays import ASSAY_SHARES, read_assay, with_assays
 from training_data import HUMAN_SHARES, SHARES, read_source
+from variant_network import train_variant_network
 
 from splicezoo.cli import options
 from splicezoo.cli.display import print_accuracy
@@ -21,13 +22,14 @@ from splicezoo.training.checkpoint import Checkpoint
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan
 from splicezoo.training.stretches import StretchPool, stretch_batch
-from splicezoo.zoo.bundled import BUNDLED, bundled_models
+from splicezoo.zoo.bundled import BUNDLED, VARIANT_NETWORKS
 from splicezoo.zoo.engine import Hardware, start_keras
 from splicezoo.zoo.family import Training
 from splicezoo.zoo.litert import convert
 from splicezoo.zoo.model import load_model
+from splicezoo.zoo.modelfile import write_model
 from splicezoo.zoo.registry import discover
-from splicezoo.zoo.scoring import Design
+from splicezoo.zoo.scoring import WINDOW_BATCH, Design
 
 CHECKPOINTS = Path(__file__).with_name("checkpoints")
 
@@ -71,6 +73,9 @@ _HUMAN = ("homo_sapiens", "homo_sapiens_genes")
 CALIBRATION = {"base": _WELL_ANNOTATED, "general": _WELL_ANNOTATED, "human_base": _HUMAN, "human": _HUMAN}
 """The sets whose validation regions calibrate a model of several. They are the larger and better annotated ones."""
 _INT8_SAMPLES = 56
+HUMAN_VARIANTS = "human_variants"
+_VARIANT_OPTIONS = {"window": 320, "motifs": 56, "width": 40, "hidden": 96}
+_VARIANT_TRAINING = Training("muon", 0.005, 0.05, batch_size=128, epochs=16, patience=16, nonsense=0.04)
 
 
 def model_file(name: str) -> Path:
@@ -121,18 +126,32 @@ def build(name: str, data: Path, threads: int) -> None:
     (BUNDLED / model.lite_name(int8=True)).write_bytes(convert(trained.trainer.network, samples))
 
 
+def build_variant_network(data: Path) -> None:
+    sources = [read_source(data / "genomes" / species) for species in (*HUMAN_SHARES, "mus_musculus")]
+    family = replace(discover().family("local"), training=_VARIANT_TRAINING)
+    plan, path = Plan(Design(family, family.configure(_VARIANT_OPTIONS))), VARIANT_NETWORKS / "human.h5"
+    checkpoint = Checkpoint.beside(CHECKPOINTS / HUMAN_VARIANTS, plan.digest())
+    with Reporter() as reporter:
+        network, card = train_variant_network(plan, sources, reporter, checkpoint)
+    write_model(path, network, card)
+    (BUNDLED / load_model(path).lite_name()).write_bytes(convert(network, batch=WINDOW_BATCH))
+
+
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("names", nargs=-1, type=click.Choice(list(RECIPES)))
+@click.argument("names", nargs=-1, type=click.Choice([*RECIPES, HUMAN_VARIANTS]))
 @options.threads
 @options.device
 def main(data: Path, names: tuple[str, ...], **settings: Any) -> None:
     hardware = Hardware(**settings)
     start_keras(hardware)
     CHECKPOINTS.mkdir(exist_ok=True)
-    for name in names or RECIPES:
-        build(name, data, hardware.threads)
-    current = {load_model(name).lite_name(int8) for name in bundled_models() for int8 in (False, True)}
+    for name in names or [*RECIPES, HUMAN_VARIANTS]:
+        if name == HUMAN_VARIANTS:
+            build_variant_network(data)
+        else:
+            build(name, data, hardware.threads)
+    current = {load_model(path).lite_name(int8) for path in BUNDLED.rglob("*.h5") for int8 in (False, True)}
     for path in BUNDLED.glob("*.tflite"):
         if path.name not in current:
             path.unlink()
