@@ -4,7 +4,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors"},
-    {"compiled", "files", "progress"},
+    {"allocator", "compiled", "files", "progress"},
     {"genome"},
     {"decoder"},
     {"io", "zoo", "metrics", "workers"},

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from splicezoo.allocator import return_freed_memory
 from splicezoo.cli import (
     adapt,
     annotate,
@@ -62,6 +63,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(200_000)  # imports and contig lists make many objects and few cycles
         atexit.register(gc.freeze)  # so Python need not look for them as it ends
+        return_freed_memory()
         # SIGTERM becomes an exception, so that partial files are removed and the workers are stopped.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:

@@ -14,7 +14,7 @@ from splicezoo.scan.tiles import ANCHOR_REACH
 
 BATCH_BASES = 2_000_000
 """Short stretches are gathered until a batch has this many bases."""
-MAX_STRETCH = 8_000_000
+MAX_STRETCH = 5_000_000
 """A longer one is cut into stretches that overlap by the longest intron, so that memory is bounded."""
 FLANK = 50_000
 """Sequence decoded on each side of a region, so that the genes crossing its edges are decoded whole."""

@@ -1,8 +1,6 @@
 """Starting Keras. Nothing else in the core imports it first, so that threads and device are set in time."""
 
-import ctypes
 import os
-import platform
 import sys
 import warnings
 from collections.abc import Iterator
@@ -11,13 +9,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from splicezoo.allocator import keep_freed_memory
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
 from splicezoo.zoo.gpu import backend_name, find_gpu
 
 type Device = Literal["auto", "cpu", "gpu"]
-
-_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
 
 def usable_cores() -> int:
@@ -62,7 +59,7 @@ def start_keras(hardware: Hardware, concurrent_calls: bool = False, progress: Pr
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
-    _keep_freed_memory()
+    keep_freed_memory()
     with native_logs_hidden():
         import keras
 
@@ -94,13 +91,6 @@ def keras_has_gpu() -> bool:
     import tensorflow as tf
 
     return bool(tf.config.get_visible_devices("GPU"))
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each step's arrays back to the system, and faulting them in again can double a step's time."""
-    if platform.libc_ver()[0] == "glibc":
-        for setting, size in {_M_TRIM_THRESHOLD: 256 << 20, _M_TOP_PAD: 64 << 20, _M_MMAP_THRESHOLD: 32 << 20}.items():
-            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def _start_tensorflow(use_gpu: bool, threads: int, concurrent_calls: bool) -> None:
