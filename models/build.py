@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 from assays import ASSAY_SHARES, read_assay, with_assays
-from batch_workers import in_workers
 from training_data import HUMAN_SHARES, SHARES, read_source
 from variant_network import train_variant_network
 
@@ -20,7 +19,6 @@ from splicezoo.cli import options
 from splicezoo.cli.display import print_accuracy
 from splicezoo.progress import Reporter
 from splicezoo.training.checkpoint import Checkpoint
-from splicezoo.training.fit import Trainer
 from splicezoo.training.on_genomes import train_on_genomes
 from splicezoo.training.plan import Plan
 from splicezoo.training.stretches import StretchPool, stretch_batch
@@ -30,7 +28,6 @@ from splicezoo.zoo.family import Training
 from splicezoo.zoo.litert import convert
 from splicezoo.zoo.model import load_model
 from splicezoo.zoo.modelfile import write_model
-from splicezoo.zoo.network import build_network
 from splicezoo.zoo.registry import discover
 from splicezoo.zoo.scoring import WINDOW_BATCH, Design
 
@@ -49,19 +46,14 @@ class Recipe(NamedTuple):
     seed: int = 0
     rows: int = 8
     assays: bool = False
-    steps: int | None = None
-    """In an epoch of a long run, whose batches come from as many processes as there are threads."""
-    teacher: bool = False
+    nonsense: float = 0.0
 
 
 RECIPES = {
-    "base": Recipe(None, SHARES, 16, 0.002, 0.1, disguise=0.55, structure_epochs=0, steps=2000, teacher=True, rows=64),
-    "broad": Recipe("base", SHARES, 10, 0.001, 0.05, disguise=0.5, seed=1),
-    "general": Recipe("broad", SHARES, 24, 0.001, 0.05, disguise=0.5, seed=2),
-    "human_base": Recipe(
-        "base", HUMAN_SHARES, 6, 0.0015, 0.1, frameless=0.3, structure_epochs=0, seed=3, steps=2000, rows=64
-    ),
-    "human": Recipe("human_base", HUMAN_SHARES, 10, 0.0003, 0.05, frameless=0.3, assays=True),
+    "base": Recipe(None, SHARES, 16, 0.0012, 0.05, disguise=0.4, frameless=0, structure_epochs=0),
+    "general": Recipe("base", SHARES, 10, 0.001, 0.05, disguise=0.5, seed=1),
+    "human_base": Recipe("general", HUMAN_SHARES, 72, 0.001, 0.05, frameless=0.3, structure_epochs=0, seed=3),
+    "human": Recipe("human_base", HUMAN_SHARES, 10, 0.0003, 0.05, frameless=0.3, assays=True, nonsense=0.04),
     "arabidopsis": Recipe("general", {"arabidopsis_thaliana": 1}, 20, 0.0004, 0.1),
     "fly": Recipe("general", {"drosophila_melanogaster": 1}, 16, 0.0004, 0.1),
     "worm": Recipe("general", {"caenorhabditis_elegans": 1}, 16, 0.0004, 0.1),
@@ -69,7 +61,7 @@ RECIPES = {
     "plasmodium": Recipe("general", {"plasmodium_falciparum": 1}, 10, 0.0004, 0.1),
     "cryptosporidium": Recipe("general", {"cryptosporidium_parvum": 1}, 8, 0.0003, 0.1),
 }
-_STAGES = ("base", "broad", "human_base")
+_STAGES = ("base", "human_base")
 """These are not bundled. `base` gives `general` a decoder to train through. `human_base` learns from the genome
 alone, as so long a run would learn the small assays by heart."""
 _WELL_ANNOTATED = (
@@ -80,11 +72,10 @@ _WELL_ANNOTATED = (
 _HUMAN = ("homo_sapiens", "homo_sapiens_genes")
 CALIBRATION = {"base": _WELL_ANNOTATED, "general": _WELL_ANNOTATED, "human_base": _HUMAN, "human": _HUMAN}
 """The sets whose validation regions calibrate a model of several. They are the larger and better annotated ones."""
-_NONSENSE = 0.04
 _INT8_SAMPLES = 56
 HUMAN_VARIANTS = "human_variants"
 _VARIANT_OPTIONS = {"window": 320, "motifs": 56, "width": 40, "hidden": 96}
-_VARIANT_TRAINING = Training("muon", 0.007, 0.08, batch_size=1024, epochs=60, patience=60, nonsense=_NONSENSE)
+_VARIANT_TRAINING = Training("muon", 0.005, 0.05, batch_size=128, epochs=16, patience=16, nonsense=0.04)
 
 
 def model_file(name: str) -> Path:
@@ -107,7 +98,7 @@ def build(name: str, data: Path, threads: int) -> None:
         patience=recipe.epochs,
         disguise=recipe.disguise,
         frameless=recipe.frameless,
-        nonsense=_NONSENSE,
+        nonsense=recipe.nonsense,
         structure_epochs=recipe.structure_epochs,
     )
     scanner = replace(scanner, training=training, dense=replace(scanner.dense, rows=recipe.rows))
@@ -116,14 +107,13 @@ def build(name: str, data: Path, threads: int) -> None:
     plan = Plan(Design(scanner, scanner.configure()), parent, recipe.seed, threads)
     checkpoint = Checkpoint.beside(CHECKPOINTS / name, recipe, parent and parent.card.probe_output)
     targets = [sources[species] for species in CALIBRATION.get(name, list(sources)[:1])]
-    mix_in = partial(in_workers, threads, recipe.steps) if recipe.steps else None
+    mix_in = None
     if parent and recipe.assays:
         scorer = parent.runtime(Hardware(threads), precise=True).scorer
         mix_in = partial(with_assays, {assay: read_assay(data / "variants" / assay, scorer) for assay in ASSAY_SHARES})
-    trainer = _taught(plan) if recipe.teacher else None
     with Reporter() as reporter:
         trained = train_on_genomes(
-            plan, list(sources.values()), list(recipe.shares.values()), targets, reporter, checkpoint, mix_in, trainer
+            plan, list(sources.values()), list(recipe.shares.values()), targets, reporter, checkpoint, mix_in
         )
     trained.save(model_file(name))
     print_accuracy(trained.metrics)
@@ -136,18 +126,10 @@ def build(name: str, data: Path, threads: int) -> None:
     (BUNDLED / model.lite_name(int8=True)).write_bytes(convert(trained.trainer.network, samples))
 
 
-def _taught(plan: Plan) -> Trainer:
-    from teacher import with_teacher
-
-    network = plan.start.network() if plan.start else build_network(plan.design, plan.seed)
-    return Trainer(plan.design, plan.seed, network, with_teacher(plan.design, network, plan.seed))
-
-
-def build_variant_network(data: Path, threads: int) -> None:
+def build_variant_network(data: Path) -> None:
     sources = [read_source(data / "genomes" / species) for species in (*HUMAN_SHARES, "mus_musculus")]
     family = replace(discover().family("local"), training=_VARIANT_TRAINING)
-    plan = Plan(Design(family, family.configure(_VARIANT_OPTIONS)), threads=threads)
-    path = VARIANT_NETWORKS / "human.h5"
+    plan, path = Plan(Design(family, family.configure(_VARIANT_OPTIONS))), VARIANT_NETWORKS / "human.h5"
     checkpoint = Checkpoint.beside(CHECKPOINTS / HUMAN_VARIANTS, plan.digest())
     with Reporter() as reporter:
         network, card = train_variant_network(plan, sources, reporter, checkpoint)
@@ -166,7 +148,7 @@ def main(data: Path, names: tuple[str, ...], **settings: Any) -> None:
     CHECKPOINTS.mkdir(exist_ok=True)
     for name in names or [*RECIPES, HUMAN_VARIANTS]:
         if name == HUMAN_VARIANTS:
-            build_variant_network(data, hardware.threads)
+            build_variant_network(data)
         else:
             build(name, data, hardware.threads)
     current = {load_model(path).lite_name(int8) for path in BUNDLED.rglob("*.h5") for int8 in (False, True)}

@@ -10,7 +10,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from batch_workers import in_workers
 from sklearn.linear_model import LogisticRegression
 
 from splicezoo.datasets.labels import Labelled
@@ -98,9 +97,7 @@ def train_variant_network(
 
     network = build_network(design, plan.seed)
     trainer = Trainer(design, plan.seed, _with_sampled_odds(network))
-    fit = trainer.fit(
-        in_workers(plan.threads, steps, Schedule(steps, epoch, check), trainer.scorer), plan.seed, progress, checkpoint
-    )
+    fit = trainer.fit(Schedule(steps, epoch, check), plan.seed, progress, checkpoint)
     name = ", ".join(source.name for source in sources)
     record = plan.record([{"name": name, "windows": training.size, "validation_windows": validation.size}], fit)
     odds = dict.fromkeys(("donor", "acceptor"), Odds())

@@ -10,7 +10,7 @@ import numpy as np
 from splicezoo.errors import SpliceZooError
 from splicezoo.progress import SILENT, Progress
 from splicezoo.training.checkpoint import Checkpoint
-from splicezoo.training.step import Batch, Learner, compile_steps, runnable
+from splicezoo.training.step import Batch, compile_steps, runnable
 from splicezoo.zoo.family import Arrays, KerasModel
 from splicezoo.zoo.network import build_network, keras_scorer
 from splicezoo.zoo.scoring import Design, Scorer
@@ -57,17 +57,11 @@ class _Run:
 class Trainer:
     """A compiled network that can be trained afresh many times, since compiling costs more than a small fold."""
 
-    def __init__(
-        self, design: Design, seed: int, network: KerasModel | None = None, learner: Learner | None = None
-    ) -> None:
-        """A `learner` holds the network among other things, and is trained in its place."""
-        from splicezoo.training.losses import losses_of
-
+    def __init__(self, design: Design, seed: int, network: KerasModel | None = None) -> None:
         self.design = design
         self.network = build_network(design, seed) if network is None else network
-        learner = learner or Learner(self.network, losses_of(design.family))
-        self._learn, self._optimizer = compile_steps(design, learner)
-        self._variables = [*learner.model.variables, *self._optimizer.variables]
+        self._learn, self._optimizer = compile_steps(design, self.network)
+        self._variables = [*self.network.variables, *self._optimizer.variables]
         self._optimizer_start = [variable.numpy() for variable in self._optimizer.variables]
         self.scorer = keras_scorer(design, runnable(design, self.network))
 

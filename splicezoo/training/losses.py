@@ -19,11 +19,12 @@ def losses_of(family: Family) -> list[Any]:
 
 
 def total_loss(family: Family, targets: Arrays, outputs: Arrays) -> float:
-    return float(summed_loss(losses_of(family), targets, outputs))
+    return float(summed_loss(family, targets, outputs))
 
 
-def summed_loss(losses: list[Any], targets: Arrays, outputs: Arrays) -> Any:
-    return sum(ops.mean(loss(*pair)) for loss, *pair in zip(losses, targets, outputs, strict=True))
+def summed_loss(family: Family, targets: Arrays, outputs: Arrays) -> Any:
+    """As a tensor, which has a gradient."""
+    return sum(ops.mean(loss(*pair)) for loss, *pair in zip(losses_of(family), targets, outputs, strict=True))
 
 
 def site_loss(targets: Any, logits: Any) -> Any:

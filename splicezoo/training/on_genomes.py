@@ -33,14 +33,13 @@ def train_on_genomes(
     progress: Progress = SILENT,
     checkpoint: Checkpoint | None = None,
     mix_in: Callable[[Schedule, Scorer], Schedule] | None = None,
-    trainer: Trainer | None = None,
 ) -> Trained:
-    """`shares` says how often a dense family draws from each source, and `mix_in` changes the batches.
+    """`shares` says how often a dense family draws from each source, and `mix_in` adds batches of other data.
 
     `start_keras` comes first.
     """
     design, start = plan.design, plan.start
-    trainer = trainer or Trainer(design, plan.seed, start.network() if start else None)
+    trainer = Trainer(design, plan.seed, start.network() if start else None)
     schedule = _schedule(plan, sources, shares)
     if mix_in:
         schedule = mix_in(schedule, trainer.scorer)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from splicezoo.zoo.family import Arrays, KerasModel, Training
+from splicezoo.zoo.family import Arrays, Family, KerasModel, Training
 from splicezoo.zoo.network import unwrapped, values_of
 from splicezoo.zoo.scoring import Design
 
@@ -19,23 +19,18 @@ type Learn = Callable[[Iterable[tuple[Batch, float]]], None]
 """Takes a step on each batch, at the learning rate beside it."""
 
 
-class Learner(NamedTuple):
-    """A model that holds a network's weights, with a loss for each of its outputs."""
-
-    model: KerasModel
-    losses: list[Any]
-
-
-def compile_steps(design: Design, learner: Learner) -> tuple[Learn, Any]:
-    """A function that trains the learner, and the optimiser that holds its state."""
+def compile_steps(design: Design, network: KerasModel) -> tuple[Learn, Any]:
+    """A function that trains the network, and the optimiser that holds its state."""
     import keras
 
-    model, optimizer = runnable(design, learner.model), _optimizer(design.family.training)
+    from splicezoo.training.losses import losses_of
+
+    model, optimizer = runnable(design, network), _optimizer(design.family.training)
     optimizer.build(model.trainable_variables)
     # Keras's `train_on_batch` would wrap each step in Python that takes longer than a small network's whole step.
     if keras.backend.backend() == "jax":
-        return _jax_steps(learner, optimizer), optimizer
-    model.compile(optimizer, unwrapped(learner.losses), jit_compile=model.jit_compile)
+        return _jax_steps(design.family, model, optimizer), optimizer
+    model.compile(optimizer, unwrapped(losses_of(design.family)), jit_compile=model.jit_compile)
     return _tensorflow_steps(model, bool(design.dense)), optimizer
 
 
@@ -59,18 +54,17 @@ def _tensorflow_steps(model: KerasModel, sizes_vary: bool) -> Learn:
     return learn
 
 
-def _jax_steps(learner: Learner, optimizer: Any) -> Learn:
+def _jax_steps(family: Family, model: KerasModel, optimizer: Any) -> Learn:
     import jax
 
     from splicezoo.training.losses import summed_loss
 
-    model = learner.model
     groups = model.trainable_variables, model.non_trainable_variables, optimizer.variables
 
     def loss(weights: Arrays, others: Arrays, batch: Batch) -> tuple[Any, Arrays]:
         inputs = unwrapped(batch.inputs)
         outputs, others, penalties = model.stateless_call(weights, others, inputs, training=True, return_losses=True)
-        return summed_loss(learner.losses, batch.targets, jax.tree.leaves(outputs)) + sum(penalties), others
+        return summed_loss(family, batch.targets, jax.tree.leaves(outputs)) + sum(penalties), others
 
     @jax.jit
     def step(weights: Arrays, others: Arrays, moments: Arrays, batch: Batch, rate: Any) -> list[Arrays]:

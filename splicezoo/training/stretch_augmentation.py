@@ -12,7 +12,6 @@ from splicezoo.genome.tracks import ANY_FRAME, FRAME_SHIFT, track_bits
 from splicezoo.training.examples import Example
 
 TINY_INTRONS = np.arange(18, 36)
-ANY_GC = 0.1, 0.7
 _TO_AT, _TO_GC = np.array([A, T, A, T, N], np.uint8), np.array([G, C, G, C, N], np.uint8)
 _CODON_FREEDOM = np.array([0.5, 0.35, 1.2, 1.0])
 """How readily each place in a codon follows the genome's GC content, and then non-coding sequence."""
@@ -32,10 +31,10 @@ def mutate(example: Example, rate: float, rng: np.random.Generator) -> Example:
     return _keeping_genes(example, np.where(bases == N, example.bases, bases))
 
 
-def shift_gc_content(example: Example, rng: np.random.Generator, limits: tuple[float, float] = ANY_GC) -> Example:
-    """Move by transitions towards a share of G and C between the limits."""
+def shift_gc_content(example: Example, rng: np.random.Generator) -> Example:
+    """Move towards 10-70 % GC by transitions."""
     bases = example.bases
-    now, target = np.mean((bases == C) | (bases == G)), rng.uniform(*limits)
+    now, target = np.mean((bases == C) | (bases == G)), rng.uniform(0.1, 0.7)
     rate = (now - target) / now if target < now else (target - now) / (1 - now)
     moved = rng.random(len(bases), np.float32) < (rate * _CODON_FREEDOM)[_PLACES].take(example.labels)
     return _keeping_genes(example, np.where(moved, (_TO_AT if target < now else _TO_GC).take(bases), bases))

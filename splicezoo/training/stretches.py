@@ -26,9 +26,7 @@ NEAR_SITES = 0.6
 MAX_EPOCH_BASES = 8_000_000
 _VALIDATION_BASES = 2_000_000
 _MAX_PARTS = 64
-_TINY_INTRON_SHARE, _REPEAT_SHARE = 0.15, 0.15
-_CILIATE_SHARE, _CILIATES_AMONG_TINY = 0.08, 0.5
-_CILIATE_GC = 0.15, 0.5
+_CILIATE_SHARE, _TINY_INTRON_SHARE, _REPEAT_SHARE = 0.12, 0.12, 0.15
 
 
 class StretchPool:
@@ -56,18 +54,15 @@ class StretchPool:
                 example = augment.add_stop_codons(example, training.nonsense, rng)
             return augment.hide_frames(example, rng)
         example = self.draw(length, rng, shortened=rng.random() < disguise / 2)
-        if has_tiny_introns := rng.random() < disguise * _TINY_INTRON_SHARE:
+        if rng.random() < disguise * _TINY_INTRON_SHARE:
             tiny = augment.make_introns_tiny(self.draw(2 * length, rng, shortened=True), rng)
             example = Example.joined([tiny, example]).part(slice(length))
         if rng.random() < _REPEAT_SHARE:
             example = augment.add_tandem_repeat(example, rng)
         if rng.random() >= disguise:
             return augment.mutate(example, 2 * (1 - disguise) * self._mutation_rate * rng.random(), rng)
-        ciliate_share = _CILIATES_AMONG_TINY if has_tiny_introns else _CILIATE_SHARE
-        to_ciliate = example.code.number == STANDARD_CODE and rng.random() < ciliate_share
-        example = augment.shift_gc_content(example, rng, _CILIATE_GC if to_ciliate else augment.ANY_GC)
-        # Recoding keeps the proteins, which a long run would learn by heart.
-        example = augment.mutate(example, self._mutation_rate * rng.random(), rng)
+        example = augment.shift_gc_content(example, rng)
+        to_ciliate = example.code.number == STANDARD_CODE and rng.random() < _CILIATE_SHARE
         return augment.recode(example, GeneticCode.numbered(CILIATE_CODE) if to_ciliate else example.code, rng)
 
     def draw(self, length: int, rng: np.random.Generator, shortened: bool = False) -> Example:
