@@ -63,8 +63,10 @@ class SiteProbabilities:
         return [sigmoid(answer) for answer in answers]
 
     def _needs_scan(self, query: Query, answer: Float64s) -> bool:
-        if answer.max() <= _NEGLIGIBLE or not self._second:
-            return bool(answer.max() > _NEGLIGIBLE)
+        if answer.max() <= _NEGLIGIBLE:
+            return False
+        if not self._second:
+            return True
         bases = self._genome.padded(query.change.seqid, query.first - MINOR_FLANK, query.last + MINOR_FLANK)
         return has_minor_signal(reverse_complement(bases) if query.minus else bases)
 
