@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import splicezoo as api
@@ -26,10 +28,12 @@ def test_at_ac_introns_are_found_on_either_strand_and_not_invented(minor):
     assert found <= {(len(letters) - row.end, len(letters) - row.start) for row in minus.itertuples()}
 
 
-def test_breaking_one_is_a_loss_without_an_annotation(minor):
+@pytest.mark.parametrize("second_from", ["general", "human"])
+def test_breaking_one_is_a_loss_without_an_annotation(minor, second_from):
+    model = replace(api.load_model(), variant_network=api.load_model(second_from).variant_network)
     letters, introns = minor
     donors = api.score({"a": letters}, min_score=0.5).query("kind == 'donor'")["offset"]
     start, end = next(intron for intron in introns if intron[0] in set(donors))
     names = [f"a-{start + 5}-C-G", f"a-{end}-C-T", f"a-{start + 13}-{letters[start + 12]}-{letters[start + 12]}T"]
-    table = api.score_variants({"a": letters}, names).query("STRAND == '+'")
+    table = api.score_variants({"a": letters}, names, model).query("STRAND == '+'")
     assert (table["DS_DL"].iloc[0] > 0.5, table["DS_AL"].iloc[1] > 0.4, table["DS_DL"].iloc[2] < 0.2) == (True,) * 3
