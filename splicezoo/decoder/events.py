@@ -38,13 +38,13 @@ class Events(NamedTuple):
     has_stop_scores: bool
 
 
-def find_events(evidence: Evidence, min_log_odds: float = MIN_LOG_ODDS) -> Events:
+def find_events(evidence: Evidence) -> Events:
     bounds = {BEGIN: evidence.starts, END: evidence.ends}
     found = {kind: Sites(positions, np.zeros(len(positions))) for kind, positions in bounds.items()}
     span_ends = np.concatenate([[-1], *(np.append(spans.starts, spans.ends) for spans in evidence.spans.values())])
     for kind in evidence.sites.keys() - {STOP}:
         positions, log_odds = evidence.sites[kind]
-        chosen = log_odds >= min_log_odds
+        chosen = log_odds >= MIN_LOG_ODDS
         if evidence.spans:
             chosen |= np.isin(positions, span_ends)
         found[kind] = Sites(positions[chosen], log_odds[chosen])

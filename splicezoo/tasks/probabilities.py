@@ -8,14 +8,12 @@ import numpy as np
 from splicezoo.compiled import compiled
 from splicezoo.decoder.decoding import Decoding
 from splicezoo.decoder.events import find_events
-from splicezoo.decoder.evidence import Evidence
+from splicezoo.decoder.evidence import MIN_LOG_ODDS, Evidence
 from splicezoo.decoder.states import BEGIN, END
 from splicezoo.genome.bases import Float64s, Positions
 from splicezoo.genome.candidates import ACCEPTOR, DONOR, SPLICE_KINDS
 from splicezoo.zoo.calibration import NEIGHBOURHOODS, Calibration, sigmoid
 
-_MIN_RATED = float(np.log(1e-3))
-"""Weaker sites are rated by their log odds alone. Genes can need them, but here they only double time and memory."""
 _UNITS = 2**32
 _MAX_EXTRAPOLATION = 16
 
@@ -39,7 +37,7 @@ class Rated:
 
 
 def rate(evidence: Evidence, calibration: Calibration) -> Rated:
-    decoding = Decoding(find_events(evidence, _MIN_RATED), calibration.site_decoder, calibration.intron_lengths)
+    decoding = Decoding(find_events(evidence), calibration.site_decoder, calibration.intron_lengths)
     events = decoding.events
     at_events = calibration.site_probabilities(events.log_odds, decoding.site_posteriors, neighbours(decoding))
     sites = {}
@@ -54,7 +52,7 @@ def rate(evidence: Evidence, calibration: Calibration) -> Rated:
 
 def lone_ceiling(calibration: Calibration) -> float:
     """The highest probability of a candidate that is too weak to take part in gene structures."""
-    return float(calibration.lone_site_probabilities(np.array([_MIN_RATED]))[0])
+    return float(calibration.lone_site_probabilities(np.array([MIN_LOG_ODDS]))[0])
 
 
 def neighbours(decoding: Decoding) -> Float64s:
