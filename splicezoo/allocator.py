@@ -7,7 +7,7 @@ _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
 
 def return_freed_memory() -> None:
-    """Otherwise each thread of a scan keeps the room that its largest arrays took, a quarter of the peak."""
+    """Otherwise each thread of a scan keeps the room that its largest arrays took."""
     _set({_M_TRIM_THRESHOLD: 16 << 20, _M_MMAP_THRESHOLD: 4 << 20})
 
 
